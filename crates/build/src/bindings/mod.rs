@@ -1,0 +1,89 @@
+//! Typed Rust bindings: the compiled code says what exists, and libclang says what type it has.
+
+mod declarations;
+mod libclang;
+mod members;
+mod names;
+mod read;
+mod types;
+
+pub use libclang::libclang_version;
+
+use crate::cache::Made;
+use crate::compile::{Compiler, Job};
+use crate::image::Built;
+use crate::interface::{Interface, source_name};
+use crate::{Error, Result, jobs};
+use declarations::Declarations;
+use std::collections::{BTreeMap, BTreeSet};
+use types::Types;
+
+/// The names and comments are C++'s, and a program need not use all of them.
+const ALLOW: &str = "#[allow(dead_code, nonstandard_style, missing_docs, clippy::all, clippy::pedantic, rustdoc::all)]\n";
+
+pub fn write(
+    compiler: &Compiler,
+    built: &[Built],
+    mapped: &BTreeMap<String, String>,
+) -> Result<String> {
+    let declarations = jobs::run_all(built, |built| declarations(compiler, built))?;
+    let definitions: BTreeMap<_, _> = declarations.iter().flat_map(|unit| &unit.types).collect();
+    for name in mapped.keys().filter(|name| definitions.keys().all(|key| key.name != **name)) {
+        compiler.warn(&format!(
+            "`map_type` names `{name}`, which is not a struct or enum of any kernel or variable"
+        ));
+    }
+    let types = Types::new(definitions, mapped);
+    let mut all = Vec::new();
+    for (number, (built, declarations)) in built.iter().zip(&declarations).enumerate() {
+        let found =
+            members::of_unit(number, built, declarations, &types, |message| compiler.warn(message));
+        all.extend(
+            found.map_err(|problem| Error::Input(format!("{}: {problem}", built.unit.name())))?,
+        );
+    }
+    Ok(types.write_all() + &members::write(&all))
+}
+
+fn source_names(interface: &Interface) -> BTreeSet<String> {
+    let variables = interface
+        .variables
+        .iter()
+        .filter(|variable| !variable.is_internal())
+        .map(|variable| &variable.symbol);
+    interface
+        .kernels
+        .iter()
+        .map(|kernel| &kernel.symbol)
+        .chain(variables)
+        .map(|symbol| source_name(symbol))
+        .collect()
+}
+
+/// Reads the first target's pass, and then those of others only for what they alone have.
+fn declarations(compiler: &Compiler, built: &Built) -> Result<Declarations> {
+    let mut all = Declarations::default();
+    for (target, code) in &built.codes {
+        for source in built.unit.sources_for(target) {
+            let wanted: Vec<String> =
+                source_names(&code.interface).into_iter().filter(|name| !all.has(name)).collect();
+            if wanted.is_empty() {
+                break;
+            }
+            all.add(compiler.cache.get(
+                ("declarations", &source.path, target),
+                (compiler.key(target), &wanted),
+                |folder| {
+                    let mut job = Job::new(folder, target);
+                    let value = read::read(
+                        &compiler.preprocess(source, &mut job)?,
+                        &wanted,
+                        compiler.standard_flag(),
+                    )?;
+                    Ok(Made { value, inputs: job.inputs, output: None })
+                },
+            )?);
+        }
+    }
+    Ok(all)
+}

@@ -1,0 +1,108 @@
+//! hipcc's device pass.
+
+use super::{Code, Compiler, Job};
+use crate::interface::from_code_object;
+use crate::source::{Dialect, Source};
+use crate::{Error, Result, Target, files};
+use std::path::Path;
+use std::process::Command;
+
+/// Flags for clang's front end, which hipcc would else read or drop.
+fn front_end<'a>(command: &mut Command, flags: impl IntoIterator<Item = &'a str>) {
+    command.args(flags.into_iter().flat_map(|flag| ["-Xclang", flag]));
+}
+
+/// Adds the cause where clang gives only the symptom.
+fn explain(log: &str) -> String {
+    let is_device_launch = log.contains("reference to __global__ function");
+    let note = "note: AMD GPUs cannot launch a kernel from a kernel. Guard the launch with \
+                `#if HIPSHIM_CDP_VERSION`, or make it in a function marked HIPSHIM_RUNTIME_FUNCTION.";
+    format!("{log}{}", if is_device_launch { note } else { "" })
+}
+
+impl Compiler {
+    pub(super) fn hipcc_command(&self, target: &Target) -> Command {
+        let mut command = self.hipcc().device_command(target.offload_arch().unwrap_or_default());
+        command.args(["-std=c++17", "-fno-color-diagnostics"]);
+        command
+    }
+
+    pub(super) fn run_hipcc(
+        &self,
+        source: &Source,
+        flags: &[&str],
+        output: &str,
+        job: &mut Job,
+    ) -> Result<()> {
+        let headers = &self.headers;
+        let mut command = self.hipcc_command(job.target);
+        // hipcc leaves an argument unquoted if it ends like an archive, so each folder ends in a slash.
+        command.args(self.options.includes.iter().map(|folder| format!("-I{folder}/")));
+        command.arg(format!("-I{headers}/include/")).args(["-include", &self.defines]);
+        match source.dialect {
+            Dialect::Cuda => command.args([
+                "-nogpuinc",
+                "-isystem",
+                &format!("{headers}/cuda/"),
+                "-include",
+                "hipshim/cuda/prelude.h",
+            ]),
+            Dialect::Hip => command.arg(format!("-I{headers}/hip/")),
+        };
+        if matches!(job.target, Target::Cpu { .. }) {
+            command.args(["-DHIPSHIM_TARGET_CPU=1", "-include", "hipshim/cpu/services.h"]);
+        }
+        command.args(&self.options.hipcc_flags).args(flags);
+        command.args(self.options.is_relocatable.then_some("-fgpu-rdc"));
+        front_end(
+            &mut command,
+            ["-dependency-file", &job.rule_file(), "-MT", "code", "-sys-header-deps"],
+        );
+        // A separate `-o` would go through a shell.
+        command.args(["-x", "hip", &source.path, &format!("-o{output}")]);
+        self.run(&mut command, source, job.target, explain)?;
+        job.inputs.extend(job.prerequisites()?.into_iter().chain([source.path.clone()]));
+        Ok(())
+    }
+
+    /// Compiles the sources, and links them if they are relocatable. `form` says what to write.
+    pub(super) fn device_pass(
+        &self,
+        sources: &[&Source],
+        flags: &[&str],
+        form: &[&str],
+        output: &str,
+        job: &mut Job,
+    ) -> Result<()> {
+        if !self.options.is_relocatable {
+            return self.run_hipcc(sources[0], &[flags, form].concat(), output, job);
+        }
+        let mut link = self.hipcc_command(job.target);
+        for (number, source) in sources.iter().enumerate() {
+            let bitcode = job.file(&format!("{number}.bc"));
+            self.run_hipcc(
+                source,
+                &[flags, &["-c", "-emit-llvm", "--no-gpu-bundle-output"]].concat(),
+                &bitcode,
+                job,
+            )?;
+            front_end(&mut link, ["-mlink-bitcode-file", &bitcode]);
+        }
+        link.args(flags).args(form).args([
+            "-nogpuinc",
+            "-x",
+            "hip",
+            "/dev/null",
+            &format!("-o{output}"),
+        ]);
+        self.run(&mut link, sources[0], job.target, str::to_owned)
+    }
+
+    pub(super) fn code_object(&self, sources: &[&Source], job: &mut Job) -> Result<Code> {
+        let path = job.file("code.hsaco");
+        self.device_pass(sources, &[], &["--no-gpu-bundle-output"], &path, job)?;
+        let interface = from_code_object(&files::read(Path::new(&path))?)
+            .map_err(Error::output(Path::new(&path)))?;
+        Ok(Code { path, interface })
+    }
+}

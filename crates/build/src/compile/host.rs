@@ -1,0 +1,105 @@
+//! Builds the CPU device's shared library from AMD's IR.
+
+use super::{Code, Compiler, Job};
+use crate::cache::Made;
+use crate::source::Source;
+use crate::{Error, Result, Target, cpu, files, ir};
+use std::env;
+use std::path::Path;
+use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+
+/// What every image needs: the AVX2 generation.
+const BASELINE: [&str; 7] = ["avx2", "fma", "f16c", "bmi1", "bmi2", "lzcnt", "popcnt"];
+/// What an image uses where Rust's own code may.
+const OPTIONAL: [&str; 5] = ["avx512f", "avx512vl", "avx512bw", "avx512dq", "avx512cd"];
+
+/// Lanes are threads, so AMD's own vectors would only be taken apart again.
+const IR_FLAGS: [&str; 4] = ["-O3", "-gline-tables-only", "-fno-vectorize", "-fno-slp-vectorize"];
+const IR_FORM: [&str; 2] = ["-S", "-emit-llvm"];
+/// Merging the accesses of two branches would lose their lines.
+const CHECKED_FLAGS: [&str; 4] =
+    ["-mllvm", "-sink-common-insts=false", "-mllvm", "-hoist-common-insts=false"];
+
+/// The processor features of the host code, by Rust's names.
+pub fn features() -> Vec<&'static str> {
+    let allowed = env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
+    let optional =
+        OPTIONAL.into_iter().filter(|feature| allowed.split(',').any(|it| it == *feature));
+    BASELINE.into_iter().chain(optional).collect()
+}
+
+fn parse(path: &str) -> Result<ir::Module> {
+    ir::parse(&files::read_text(Path::new(path))?).map_err(Error::output(Path::new(path)))
+}
+
+impl Compiler {
+    /// The path of the IR of AMD's instructions in C++.
+    fn instruction_library(&self, target: &Target) -> Result<String> {
+        static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+        let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+        self.cache.get(("instructions", target), &self.hipcc().identity, |folder| {
+            let source = Source::new(&Path::new(&self.headers).join("cpu/instructions.hip"))?;
+            let output = format!("{folder}/instructions.ll");
+            let mut command = self.hipcc_command(target);
+            command.args(IR_FLAGS).args(IR_FORM).args([
+                "-g0",
+                "-ffp-contract=off",
+                "-nogpuinc",
+                "-nogpulib",
+            ]);
+            self.run(
+                command.args(["-x", "hip", &source.path, &format!("-o{output}")]),
+                &source,
+                target,
+                str::to_owned,
+            )?;
+            Ok(Made { value: output.clone(), inputs: Vec::new(), output: Some(output) })
+        })
+    }
+
+    pub(super) fn host_library(
+        &self,
+        sources: &[&Source],
+        wave_size: u32,
+        job: &mut Job,
+    ) -> Result<Code> {
+        let (device_ir, host_ir, path) =
+            (job.file("device.ll"), job.file("host.ll"), job.file("code.so"));
+        let is_checked = self.options.is_checked;
+        let flags = [&IR_FLAGS[..], if is_checked { &CHECKED_FLAGS } else { &[] }].concat();
+        self.device_pass(sources, &flags, &IR_FORM, &device_ir, job)?;
+
+        let (module, library) =
+            (parse(&device_ir)?, parse(&self.instruction_library(job.target)?)?);
+        let settings = cpu::Settings { wave_size, is_checked, features: &features().join(",") };
+        let lowered = cpu::lower(&module, &library, &settings)
+            .map_err(Error::output(Path::new(&device_ir)))?;
+        files::write(Path::new(&host_ir), lowered.host_ir)?;
+
+        let mut clang = Command::new(self.hipcc().clang());
+        clang.arg("--target=x86_64-linux-gnu");
+        clang
+            .args(features().iter().map(|feature| format!("-m{}", feature.replace("bmi1", "bmi"))));
+        // AMD's optimiser has done the scalar work, and the code is vectors already.
+        clang.args([
+            "-O2",
+            "-fno-vectorize",
+            "-fno-slp-vectorize",
+            "-fno-unroll-loops",
+            "-Wno-override-module",
+        ]);
+        clang.args([
+            "-shared",
+            "-fPIC",
+            "-nostartfiles",
+            "-Wl,-z,defs",
+            &host_ir,
+            "-lm",
+            "-o",
+            &path,
+        ]);
+        self.run(&mut clang, sources[0], job.target, str::to_owned)?;
+        Ok(Code { path, interface: lowered.interface })
+    }
+}

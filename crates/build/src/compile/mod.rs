@@ -1,0 +1,219 @@
+//! Runs the compilers: one job for each unit and target.
+
+mod amd;
+mod host;
+mod nvidia;
+
+use crate::cache::{Cache, Made, prerequisites};
+use crate::interface::Interface;
+use crate::source::{Dialect, Source};
+use crate::{Error, Hipcc, Nvcc, Result, Target, cargo, files, headers};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+
+/// The user's settings, ready for a command line.
+#[derive(Debug, Default, Hash)]
+pub struct Options {
+    /// Absolute folders.
+    pub includes: Vec<String>,
+    /// Each macro's name and value.
+    pub defines: Vec<(String, String)>,
+    pub hipcc_flags: Vec<String>,
+    pub nvcc_flags: Vec<String>,
+    pub is_relocatable: bool,
+    pub is_checked: bool,
+}
+
+/// One source, or all of them where they are linked.
+pub struct Unit {
+    pub sources: Vec<Source>,
+}
+
+impl Unit {
+    pub fn name(&self) -> String {
+        self.sources.iter().map(|source| source.name.as_str()).collect::<Vec<_>>().join(" + ")
+    }
+
+    /// nvcc does not build the HIP dialect.
+    pub fn sources_for(&self, target: &Target) -> Vec<&Source> {
+        let is_built = |source: &&Source| {
+            source.dialect == Dialect::Cuda || !matches!(target, Target::Nvidia(_))
+        };
+        self.sources.iter().filter(is_built).collect()
+    }
+}
+
+/// A unit, compiled for a target.
+#[derive(Serialize, Deserialize)]
+pub struct Code {
+    pub path: String,
+    pub interface: Interface,
+}
+
+pub struct Compiler {
+    options: Options,
+    headers: String,
+    /// A header with the user's macros, which thus never pass through a shell.
+    defines: String,
+    hipcc: Option<&'static Hipcc>,
+    nvcc: Option<Nvcc>,
+    pub cache: Cache,
+    /// Several targets often warn of the same thing.
+    warnings: Mutex<BTreeSet<String>>,
+}
+
+/// One job's folder, and what its commands have read.
+pub struct Job<'a> {
+    pub folder: &'a str,
+    target: &'a Target,
+    pub inputs: Vec<String>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(folder: &'a str, target: &'a Target) -> Self {
+        Self { folder, target, inputs: Vec::new() }
+    }
+
+    fn file(&self, name: &str) -> String {
+        format!("{}/{name}", self.folder)
+    }
+
+    fn rule_file(&self) -> String {
+        self.file("inputs.d")
+    }
+
+    /// The files that the last command read.
+    fn prerequisites(&self) -> Result<Vec<String>> {
+        Ok(prerequisites(&files::read_text(Path::new(&self.rule_file()))?))
+    }
+}
+
+impl Compiler {
+    pub fn new(options: Options, targets: &[Target], folder: &Path) -> Result<Self> {
+        let is_nvidia = |target: &Target| matches!(target, Target::Nvidia(_));
+        let hipcc =
+            targets.iter().any(|target| !is_nvidia(target)).then(Hipcc::find).transpose()?;
+        let nvcc = targets.iter().any(is_nvidia).then(Nvcc::find).transpose()?;
+        let defines = folder.join("defines.h");
+        let lines = options.defines.iter().map(|(name, value)| format!("#define {name} {value}\n"));
+        files::write(&defines, lines.collect::<String>())?;
+        let (headers, defines) = (headers::unpack(folder)?, files::text_of(&defines)?);
+        Ok(Self {
+            options,
+            headers,
+            defines,
+            hipcc,
+            nvcc,
+            cache: Cache::new(folder),
+            warnings: Mutex::default(),
+        })
+    }
+
+    fn hipcc(&self) -> &Hipcc {
+        self.hipcc.expect("an AMD or CPU target made `new` find hipcc")
+    }
+
+    fn nvcc(&self) -> &Nvcc {
+        self.nvcc.as_ref().expect("an NVIDIA target made `new` find nvcc")
+    }
+
+    /// All that decides a job's output, but for the files that it reads.
+    pub fn key(&self, target: &Target) -> impl std::hash::Hash {
+        let toolchain = match target {
+            Target::Nvidia(_) => &self.nvcc().identity,
+            _ => &self.hipcc().identity,
+        };
+        (&self.options, toolchain, matches!(target, Target::Cpu { .. }).then(host::features))
+    }
+
+    /// `None` if the unit has no source for this target.
+    pub fn compile(&self, unit: &Unit, target: &Target) -> Result<Option<Code>> {
+        let sources = unit.sources_for(target);
+        if sources.is_empty() {
+            return Ok(None);
+        }
+        let paths: Vec<&str> = sources.iter().map(|source| source.path.as_str()).collect();
+        let code = self.cache.get(("code", paths, target), self.key(target), |folder| {
+            let mut job = Job::new(folder, target);
+            let code = match target {
+                Target::Amd(_) => self.code_object(&sources, &mut job),
+                Target::Cpu { wave_size } => self.host_library(&sources, *wave_size, &mut job),
+                Target::Nvidia(name) => self.nvidia_binary(&sources, name, &mut job),
+            };
+            // A target that the toolchain lacks is the cause of whatever it printed.
+            let code = code.map_err(|error| self.check(target).err().unwrap_or(error))?;
+            Ok(Made { output: Some(code.path.clone()), inputs: job.inputs, value: code })
+        })?;
+        for kernel in &code.interface.kernels {
+            if let Some(cause) = &kernel.refusal {
+                self.warn(&format!(
+                    "the kernel `{}` cannot run on the CPU device: {cause}",
+                    crate::interface::source_name(&kernel.symbol)
+                ));
+            }
+        }
+        Ok(Some(code))
+    }
+
+    /// The text of a source's device pass, with its comments.
+    pub fn preprocess(&self, source: &Source, job: &mut Job) -> Result<String> {
+        let output = job.file("preprocessed.ii");
+        match job.target {
+            Target::Nvidia(name) => {
+                self.run_nvcc(source, name, &["-E", "-Xcompiler=-C", "-w"], "preprocessed.ii", job)?
+            }
+            _ => self.run_hipcc(source, &["-E", "-C", "-w"], &output, job)?,
+        }
+        let text = files::read_text(Path::new(&output))?;
+        std::fs::remove_file(&output).map_err(Error::io(Path::new(&output)))?;
+        Ok(text)
+    }
+
+    /// The user's choice of C++ standard.
+    pub fn standard_flag(&self) -> Option<&String> {
+        self.options
+            .hipcc_flags
+            .iter()
+            .chain(&self.options.nvcc_flags)
+            .rfind(|flag| flag.starts_with("-std="))
+    }
+
+    fn check(&self, target: &Target) -> Result<()> {
+        match target {
+            Target::Nvidia(_) => self.nvcc().check(target),
+            _ => self.hipcc().check(target),
+        }
+    }
+
+    pub fn warn(&self, message: &str) {
+        if self.warnings.lock().unwrap_or_else(PoisonError::into_inner).insert(message.into()) {
+            cargo::warn(message);
+        }
+    }
+
+    /// Runs a compiler on behalf of `source`, and passes on what it says, after `reword`.
+    fn run(
+        &self,
+        command: &mut Command,
+        source: &Source,
+        target: &Target,
+        reword: impl Fn(&str) -> String,
+    ) -> Result<()> {
+        let output = command.output().map_err(Error::io(Path::new(command.get_program())))?;
+        let text = [output.stdout, output.stderr].concat();
+        let text = reword(&String::from_utf8_lossy(&text));
+        let is_summary = |line: &&str| {
+            line.contains(" generated when compiling for ")
+                || line.starts_with("failed to execute:")
+        };
+        let log = text.lines().filter(|line| !is_summary(line)).collect::<Vec<_>>().join("\n");
+        if output.status.success() {
+            self.warn(&log);
+            return Ok(());
+        }
+        Err(Error::Compile { file: source.name.clone().into(), target: target.to_string(), log })
+    }
+}

@@ -1,0 +1,126 @@
+//! nvcc's device pass.
+//!
+//! nvcc runs its own tools through a shell, and quotes too little for it. So it runs in the job's
+//! folder, on plain names there that link to the real paths.
+
+use super::{Code, Compiler, Job};
+use crate::interface::{Interface, from_ptx};
+use crate::source::Source;
+use crate::{Error, Result, files};
+use std::path::Path;
+use std::process::Command;
+
+/// Links `name` in the job's folder to `path`.
+fn link(job: &Job, name: &str, path: &Path) -> Result<()> {
+    let link = Path::new(job.folder).join(name);
+    std::fs::remove_file(&link).ok();
+    std::os::unix::fs::symlink(path, &link).map_err(Error::io(&link))
+}
+
+impl Compiler {
+    fn nvcc_command(&self, job: &Job) -> Command {
+        let mut command = Command::new(self.nvcc().path());
+        command.current_dir(job.folder).arg("-Wno-deprecated-gpu-targets");
+        command
+    }
+
+    /// `output` is a name in the job's folder.
+    pub(super) fn run_nvcc(
+        &self,
+        source: &Source,
+        target: &str,
+        flags: &[&str],
+        output: &str,
+        job: &mut Job,
+    ) -> Result<()> {
+        let path = Path::new(&source.path);
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if name.contains('"') {
+            return Err(Error::Input(format!(
+                "nvcc cannot include {}, whose name has a quote; rename it",
+                source.name
+            )));
+        }
+        let mut links = vec![("hipshim-source".to_owned(), path.parent().unwrap_or(path))];
+        links.extend(
+            self.options
+                .includes
+                .iter()
+                .enumerate()
+                .map(|(number, it)| (format!("hipshim-include{number}"), Path::new(it))),
+        );
+        links.iter().try_for_each(|(name, path)| link(job, name, path))?;
+        link(job, "headers", &Path::new(&self.headers).join("include"))?;
+        link(job, "defines.h", Path::new(&self.defines))?;
+        let stub = format!("#include <hipshim/ldg.h>\n#include \"hipshim-source/{name}\"\n");
+        files::write(Path::new(&job.file("unit.cu")), stub)?;
+
+        let mut command = self.nvcc_command(job);
+        command.args(links[1..].iter().map(|(name, _)| format!("-I{name}")));
+        command.args([
+            "-Iheaders",
+            "-include",
+            "defines.h",
+            &format!("-arch={}", target.replace("sm_", "compute_")),
+        ]);
+        command.args(self.options.is_relocatable.then_some("-rdc=true"));
+        command
+            .args(&self.options.nvcc_flags)
+            .args(flags)
+            .args(["-MD", "-MF", "inputs.d", "unit.cu", "-o", output]);
+        let real_paths = |text: &str| {
+            links.iter().fold(text.to_owned(), |text, (name, path)| {
+                text.replace(&format!("{name}/"), &format!("{}/", path.display()))
+            })
+        };
+        self.run(&mut command, source, job.target, real_paths)?;
+        let inputs = job.prerequisites()?;
+        job.inputs.extend(
+            inputs.iter().map(|input| real_paths(input)).filter(|input| input.starts_with('/')),
+        );
+        Ok(())
+    }
+
+    pub(super) fn nvidia_binary(
+        &self,
+        sources: &[&Source],
+        target: &str,
+        job: &mut Job,
+    ) -> Result<Code> {
+        let mut interface = Interface::default();
+        let mut names = Vec::new();
+        for (number, source) in sources.iter().enumerate() {
+            let name = format!("{number}.ptx");
+            self.run_nvcc(source, target, &["-ptx"], &name, job)?;
+            let ptx = Path::new(job.folder).join(&name);
+            interface.merge(from_ptx(&files::read_text(&ptx)?).map_err(Error::output(&ptx))?);
+            names.push(name);
+        }
+        let (portable, is_real) = (target.replace("sm_", "compute_"), target.starts_with("sm_"));
+        let mut command = self.nvcc_command(job);
+        command.args(&self.options.nvcc_flags);
+        match (self.options.is_relocatable, is_real) {
+            (false, false) => return Ok(Code { path: job.file(&names[0]), interface }),
+            (false, true) => {
+                command.arg(format!("-gencode=arch={portable},code=[{target},{portable}]"))
+            }
+            (true, true) => command.args(["-dlink", "-rdc=true", &format!("-arch={target}")]),
+            // Only machine code can be linked ahead of time.
+            (true, false) => command.args([
+                "-dlink",
+                "-rdc=true",
+                &format!(
+                    "-gencode=arch={portable},code=[{}]",
+                    self.nvcc().processors_from(target).join(",")
+                ),
+            ]),
+        };
+        self.run(
+            command.args(&names).args(["-fatbin", "-o", "code.fatbin"]),
+            sources[0],
+            job.target,
+            str::to_owned,
+        )?;
+        Ok(Code { path: job.file("code.fatbin"), interface })
+    }
+}

@@ -1,0 +1,1 @@
+../../../../src/backend/cpu/abi.rs

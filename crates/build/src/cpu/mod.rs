@@ -1,0 +1,146 @@
+//! Lowers the optimised IR of AMD's device pass to host IR for the CPU device.
+//!
+//! Each thread becomes a vector lane, and a chunk of lanes runs in lockstep under a mask, as a wave
+//! does. At a barrier a chunk switches stacks to the next one.
+
+#[allow(dead_code, reason = "the CPU device, which shares this file, uses the rest")]
+mod abi;
+mod data;
+mod divergence;
+mod emit;
+mod entries;
+mod flatten;
+mod polling;
+mod program;
+mod regions;
+mod scalar;
+mod shape;
+mod tables;
+mod tidy;
+
+use crate::interface::{GRID_BARRIER, Interface, Kernel, Variable};
+use crate::ir::{self, AddressSpace, Name, Result};
+use abi::VariableKind;
+use data::Data;
+use flatten::{Context, argument_layout};
+use program::{Functions, Program};
+use shape::Lanes;
+use std::collections::{BTreeMap, BTreeSet};
+use tables::{KernelEntry, Sites, Tables};
+
+/// The stack that each thread has for recursion.
+const RECURSION_BYTES: u64 = 64 << 10;
+const MAX_BLOCK_THREADS: u32 = 1024;
+
+pub struct Settings<'a> {
+    pub wave_size: u32,
+    pub is_checked: bool,
+    /// The processor features that the host code is compiled for, between commas.
+    pub features: &'a str,
+}
+
+pub struct Lowered {
+    pub host_ir: String,
+    pub interface: Interface,
+}
+
+struct HostFunction {
+    text: String,
+    frame_bytes: u64,
+    read_only_sites: Vec<u64>,
+}
+
+#[derive(Default)]
+struct Unit {
+    functions: BTreeMap<(Name, Lanes), HostFunction>,
+    declarations: BTreeSet<String>,
+    sites: Sites,
+    tables: Tables,
+}
+
+/// A kernel that cannot be lowered keeps its place in the interface, with the cause.
+pub fn lower(module: &ir::Module, library: &ir::Module, settings: &Settings) -> Result<Lowered> {
+    let Settings { wave_size, is_checked, features } = *settings;
+    let context = Context { module, library, data: Data::new(module), wave_size, is_checked };
+    let (mut functions, mut unit) = (Functions::new(&context), Unit::default());
+    let mut interface = Interface::default();
+    for source in module.functions.values().filter(|function| function.is_kernel) {
+        let program = functions.program(&source.name);
+        interface.kernels.push(Kernel {
+            symbol: source.name.to_string(),
+            parameters: argument_layout(source),
+            refusal: program.as_ref().err().map(ToString::to_string),
+        });
+        if let Ok(program) = program {
+            unit.add_kernel(source, &program, &context.data);
+        }
+    }
+    for variable in context
+        .data
+        .variables
+        .iter()
+        .filter(|it| it.global.is_exported && it.global.space != AddressSpace::Shared)
+    {
+        interface.variables.push(Variable {
+            symbol: variable.global.name.to_string(),
+            size: variable.size,
+            is_constant: variable.kind == VariableKind::Constant,
+        });
+    }
+
+    unit.tables.unit(&context.data, &unit.sites, features, is_checked)?;
+    let functions = unit.functions.into_values().map(|function| function.text);
+    let lines: Vec<String> =
+        unit.tables.lines.into_iter().chain(functions).chain(unit.declarations).collect();
+    Ok(Lowered { host_ir: lines.join("\n") + "\n", interface })
+}
+
+impl Unit {
+    fn add_kernel(&mut self, kernel: &ir::Function, program: &Program, data: &Data) {
+        let (mut frames, mut read_only_sites) = (0, Vec::new());
+        for (name, prepared) in &program.functions {
+            let function =
+                self.functions.entry((name.clone(), program.lanes)).or_insert_with(|| {
+                    let first_site = self.sites.count();
+                    let emitted = emit::emit(
+                        name,
+                        *name == kernel.name,
+                        prepared,
+                        program.lanes,
+                        data,
+                        &mut self.sites,
+                    );
+                    self.declarations.extend(emitted.declarations);
+                    let read_only_sites = self.sites.read_only_from(first_site);
+                    HostFunction {
+                        text: emitted.text,
+                        frame_bytes: emitted.frame_bytes,
+                        read_only_sites,
+                    }
+                });
+            frames += function.frame_bytes;
+            read_only_sites.extend(&function.read_only_sites);
+        }
+        let has_calls = program.functions.len() > 1;
+        let recursion =
+            if has_calls { RECURSION_BYTES * u64::from(program.lanes.count) } else { 0 };
+        let variables = || program.variables.iter().map(|&index| &data.variables[index]);
+        self.tables.kernel(&KernelEntry {
+            name: &kernel.name,
+            max_threads: kernel.max_threads.unwrap_or(MAX_BLOCK_THREADS),
+            shared_bytes: variables()
+                .filter(|it| it.kind == VariableKind::Shared)
+                .map(|it| it.size)
+                .sum(),
+            symbol: emit::symbol(&kernel.name, program.lanes),
+            lanes: program.lanes.count,
+            is_wave: program.lanes.is_wave,
+            can_pause: program.can_pause,
+            can_poll: program.can_poll,
+            uses_grid_barrier: variables().any(|it| &*it.global.name == GRID_BARRIER),
+            stack_bytes: frames + recursion,
+            stack_reserve: abi::SERVICE_STACK + if has_calls { 2 * frames } else { 0 },
+            read_only_sites,
+        });
+    }
+}

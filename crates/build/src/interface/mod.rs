@@ -1,0 +1,76 @@
+//! The kernels and variables of compiled code, as the compiler's own output lists them.
+
+mod code_object;
+mod ptx;
+
+pub use code_object::{bundle, from_code_object};
+pub use ptx::from_ptx;
+
+use serde::{Deserialize, Serialize};
+
+/// The state of the grid-wide barrier in `hipshim/grid_barrier.h`.
+pub const GRID_BARRIER: &str = "hipshim_grid_barrier";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Interface {
+    pub kernels: Vec<Kernel>,
+    pub variables: Vec<Variable>,
+}
+
+impl Interface {
+    /// Adds what is new in `other`. A template's instance may stand in both.
+    pub fn merge(&mut self, mut other: Self) {
+        other.kernels.retain(|new| self.kernels.iter().all(|old| old.symbol != new.symbol));
+        other.variables.retain(|new| self.variables.iter().all(|old| old.symbol != new.symbol));
+        self.kernels.extend(other.kernels);
+        self.variables.extend(other.variables);
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Kernel {
+    pub symbol: String,
+    pub parameters: Vec<Parameter>,
+    /// Why the kernel has no code for the CPU device.
+    pub refusal: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Parameter {
+    pub offset: u64,
+    pub size: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Variable {
+    pub symbol: String,
+    pub size: u64,
+    pub is_constant: bool,
+}
+
+impl Variable {
+    /// Whether hipshim or the compiler made it, not the user.
+    pub fn is_internal(&self) -> bool {
+        ["hipshim_", "__", "$", "_ZZ", "_ZTV"].iter().any(|start| self.symbol.starts_with(start))
+    }
+}
+
+/// Places values of these sizes and alignments one after the other, as every GPU does arguments.
+pub fn pack(values: impl IntoIterator<Item = (u64, u64)>) -> Vec<Parameter> {
+    let mut end = 0u64;
+    let place = |(size, align)| {
+        let offset = end.next_multiple_of(align);
+        end = offset + size;
+        Parameter { offset, size }
+    };
+    values.into_iter().map(place).collect()
+}
+
+/// A symbol as C++ spells it, with a function's parameters. Compilers agree on this where their
+/// symbols differ.
+pub fn source_name(symbol: &str) -> String {
+    let options = cpp_demangle::DemangleOptions::new().no_return_type();
+    let parsed = symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok()).flatten();
+    let name = parsed.and_then(|parsed| parsed.demangle_with_options(&options).ok());
+    name.map_or_else(|| symbol.into(), |name| name.replace("(anonymous namespace)::", ""))
+}

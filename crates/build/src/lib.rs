@@ -1,0 +1,34 @@
+//! Compiles CUDA and HIP kernels for [hipshim](https://docs.rs/hipshim) from a build script.
+//!
+//! ```no_run
+//! hipshim_build::Build::new().file("kernels/saxpy.cu").compile("kernels");
+//! ```
+//!
+//! The crate then includes the code and its typed bindings with
+//! `mod kernels { hipshim::include_kernels!("kernels"); }`.
+
+mod bindings;
+mod build;
+mod cache;
+mod cargo;
+mod compile;
+mod cpu;
+mod error;
+mod files;
+mod gpus;
+mod headers;
+mod image;
+mod interface;
+mod ir;
+mod jobs;
+mod source;
+mod target;
+mod toolchain;
+
+pub use bindings::libclang_version;
+pub use build::Build;
+pub use cargo::{Backends, default_targets, is_documenting, publish_targets};
+pub use error::{Error, Result};
+pub use gpus::{amd_gpus, nvidia_gpus};
+pub use target::Target;
+pub use toolchain::{Hipcc, Nvcc};

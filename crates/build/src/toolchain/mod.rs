@@ -1,0 +1,64 @@
+//! Finds the compilers. Running them is `compile`'s job.
+
+mod hipcc;
+mod nvcc;
+
+pub use hipcc::Hipcc;
+pub use nvcc::Nvcc;
+
+use crate::{Error, Result, cargo};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Where a tool may be, from the most specific setting to the least.
+struct Search {
+    tool: &'static str,
+    /// The variable that names the tool itself.
+    variable: &'static str,
+    /// Variables that name an installation.
+    roots: &'static [&'static str],
+    usual_root: &'static str,
+    fix: &'static str,
+}
+
+impl Search {
+    fn error(&self, problem: String) -> Error {
+        Error::Toolchain { problem, fix: self.fix.into() }
+    }
+
+    fn find(&self) -> Result<PathBuf> {
+        let Self { tool, variable, roots, usual_root, .. } = self;
+        if let Some(named) = cargo::variable(variable) {
+            return which::which(&named).map_err(|_| {
+                self.error(format!("{variable} is `{named}`, which is not a program."))
+            });
+        }
+        let inside = |root: &str| which::which(Path::new(root).join("bin").join(tool)).ok();
+        let found = roots.iter().find_map(|root| inside(&cargo::variable(root)?));
+        found.or_else(|| which::which(tool).ok()).or_else(|| inside(usual_root)).ok_or_else(|| {
+            self.error(format!(
+                "{tool} was not found by {variable}, {}, PATH or in {usual_root}.",
+                roots.join(", ")
+            ))
+        })
+    }
+
+    /// What a query of the tool prints.
+    fn ask(&self, command: &mut Command) -> Result<String> {
+        let program = command.get_program().display().to_string();
+        let failure =
+            |cause: String| self.error(format!("{program} does not work: {}", cause.trim()));
+        let output = command.output().map_err(|error| failure(error.to_string()))?;
+        if !output.status.success() {
+            return Err(failure(String::from_utf8_lossy(&output.stderr).into_owned()));
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).trim().into())
+    }
+}
+
+/// Changes when the program is replaced.
+fn fingerprint(program: &Path) -> String {
+    cargo::watch(&program.to_string_lossy());
+    let metadata = std::fs::metadata(program).ok();
+    format!("{program:?} {:?}", metadata.map(|metadata| (metadata.len(), metadata.modified().ok())))
+}

@@ -1,0 +1,81 @@
+// Atomic functions, each for the device, the block and the system.
+#pragma once
+
+/// Calls `define(suffix, scope, scope's name, ...)` for each of CUDA's scopes.
+#define HIPSHIM_EACH_SCOPE(define, ...) \
+  define(, __HIP_MEMORY_SCOPE_AGENT, "agent", __VA_ARGS__) \
+  define(_block, __HIP_MEMORY_SCOPE_WORKGROUP, "workgroup", __VA_ARGS__) \
+  define(_system, __HIP_MEMORY_SCOPE_SYSTEM, "", __VA_ARGS__)
+
+namespace hipshim {
+namespace detail {
+
+/// Replaces the value with `change` of it, and returns the old one.
+template <int Scope, class T, class Change> HIPSHIM_DEVICE_INLINE T atomic_update(T* address, Change change) {
+  using Bits = Unsigned<sizeof(T)>;
+  Bits* const bits = reinterpret_cast<Bits*>(address);
+  Bits old = __hip_atomic_load(bits, __ATOMIC_RELAXED, Scope);
+  while (!__hip_atomic_compare_exchange_strong(bits, &old, bit_cast<Bits>(change(bit_cast<T>(old))), __ATOMIC_RELAXED, __ATOMIC_RELAXED, Scope)) {}
+  return bit_cast<T>(old);
+}
+
+} // namespace detail
+} // namespace hipshim
+
+#define HIPSHIM_ATOMIC(suffix, scope, scope_name, T, name, operation, operand) \
+  HIPSHIM_DEVICE T name##suffix(T* address, T value) { \
+    return __hip_atomic_##operation(address, operand, __ATOMIC_RELAXED, scope); \
+  }
+#define HIPSHIM_COMPARE_AND_SWAP(suffix, scope, scope_name, T) \
+  HIPSHIM_DEVICE T atomicCAS##suffix(T* address, T expected, T value) { \
+    __hip_atomic_compare_exchange_strong(address, &expected, value, __ATOMIC_RELAXED, __ATOMIC_RELAXED, scope); \
+    return expected; \
+  }
+#define HIPSHIM_WRAPPING(suffix, scope, scope_name, name, operation) \
+  HIPSHIM_DEVICE unsigned name##suffix(unsigned* address, unsigned limit) { \
+    return __builtin_amdgcn_atomic_##operation##32(address, limit, __ATOMIC_RELAXED, scope_name); \
+  }
+#define HIPSHIM_UPDATE(...) HIPSHIM_EACH_SCOPE(HIPSHIM_ATOMIC, __VA_ARGS__)
+#define HIPSHIM_ORDER_AND_BITS(T) \
+  HIPSHIM_UPDATE(T, atomicMin, fetch_min, value) \
+  HIPSHIM_UPDATE(T, atomicMax, fetch_max, value) \
+  HIPSHIM_UPDATE(T, atomicAnd, fetch_and, value) \
+  HIPSHIM_UPDATE(T, atomicOr, fetch_or, value) \
+  HIPSHIM_UPDATE(T, atomicXor, fetch_xor, value)
+#define HIPSHIM_INTEGER(T) \
+  HIPSHIM_ORDER_AND_BITS(T) \
+  HIPSHIM_UPDATE(T, atomicAdd, fetch_add, value) \
+  HIPSHIM_UPDATE(T, atomicExch, exchange, value) \
+  HIPSHIM_EACH_SCOPE(HIPSHIM_COMPARE_AND_SWAP, T)
+
+HIPSHIM_INTEGER(int)
+HIPSHIM_INTEGER(unsigned)
+HIPSHIM_INTEGER(unsigned long long)
+HIPSHIM_ORDER_AND_BITS(long long)
+HIPSHIM_UPDATE(int, atomicSub, fetch_add, int(-unsigned(value)))
+HIPSHIM_UPDATE(unsigned, atomicSub, fetch_add, -value)
+HIPSHIM_UPDATE(float, atomicAdd, fetch_add, value)
+HIPSHIM_UPDATE(float, atomicExch, exchange, value)
+HIPSHIM_UPDATE(double, atomicAdd, fetch_add, value)
+HIPSHIM_EACH_SCOPE(HIPSHIM_COMPARE_AND_SWAP, unsigned short)
+HIPSHIM_EACH_SCOPE(HIPSHIM_WRAPPING, atomicInc, inc)
+HIPSHIM_EACH_SCOPE(HIPSHIM_WRAPPING, atomicDec, dec)
+
+// Each element is atomic by itself.
+#define HIPSHIM_VECTOR_ADDS(suffix, scope, scope_name, ...) \
+  HIPSHIM_DEVICE float2 atomicAdd##suffix(float2* to, float2 value) { \
+    return {atomicAdd##suffix(&to->x, value.x), atomicAdd##suffix(&to->y, value.y)}; \
+  } \
+  HIPSHIM_DEVICE float4 atomicAdd##suffix(float4* to, float4 value) { \
+    return {atomicAdd##suffix(&to->x, value.x), atomicAdd##suffix(&to->y, value.y), \
+            atomicAdd##suffix(&to->z, value.z), atomicAdd##suffix(&to->w, value.w)}; \
+  }
+HIPSHIM_EACH_SCOPE(HIPSHIM_VECTOR_ADDS, )
+
+#undef HIPSHIM_VECTOR_ADDS
+#undef HIPSHIM_INTEGER
+#undef HIPSHIM_ORDER_AND_BITS
+#undef HIPSHIM_UPDATE
+#undef HIPSHIM_WRAPPING
+#undef HIPSHIM_COMPARE_AND_SWAP
+#undef HIPSHIM_ATOMIC

@@ -1,0 +1,21 @@
+// What nvcc gives every .cu file without an include.
+#pragma once
+#pragma clang system_header
+
+#include "identity.h"
+#include "qualifiers.h"
+#include "standard_library.h"
+#include "vector_types.h"
+#include "indices.h"
+#include "math.h"
+#include "rounding.h"
+#include "conversions.h"
+#include "integers.h"
+#include "simd.h"
+#include "warp.h"
+#include "barriers.h"
+#include "atomics.h"
+#include "memory.h"
+#include "launch.h"
+#include <hipshim/config.h>
+#include <hipshim/ldg.h>

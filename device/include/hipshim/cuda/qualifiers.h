@@ -1,0 +1,40 @@
+// CUDA's qualifiers, and how hipshim declares CUDA's functions.
+#pragma once
+
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+#define __shared__ __attribute__((shared))
+#define __constant__ __attribute__((constant))
+#define __managed__ __attribute__((managed))
+#define __forceinline__ inline __attribute__((always_inline))
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__(bytes) __align__(bytes)
+#define __grid_constant__
+#define __inline_hint__
+#define __maxnreg__(registers)
+#define __device_builtin__
+#define CUDARTAPI
+
+// The further arguments tune NVIDIA's register allocation, which says nothing about AMD's.
+#define __launch_bounds__(threads, ...) __attribute__((amdgpu_flat_work_group_size(1, threads)))
+
+// A template loses to a plain function, so a project's own polyfill compiles and wins. It also
+// costs nothing until it is called.
+#define HIPSHIM_DEVICE template <class = void> HIPSHIM_DEVICE_INLINE
+#define HIPSHIM_ANYWHERE template <class = void> HIPSHIM_ANYWHERE_INLINE
+#define HIPSHIM_DEVICE_INLINE __device__ __forceinline__
+#define HIPSHIM_ANYWHERE_INLINE __host__ __device__ __forceinline__
+
+namespace hipshim {
+namespace detail {
+
+template <class To, class From> HIPSHIM_ANYWHERE_INLINE To bit_cast(const From& value) {
+  static_assert(sizeof(To) == sizeof(From), "only the type may change");
+  To result;
+  __builtin_memcpy(&result, &value, sizeof(To));
+  return result;
+}
+
+} // namespace detail
+} // namespace hipshim

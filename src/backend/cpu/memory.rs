@@ -1,0 +1,84 @@
+//! Device memory: host memory with readable padding on both sides.
+
+use super::abi::PADDING;
+use std::alloc::Layout;
+use std::collections::BTreeMap;
+use std::sync::{PoisonError, RwLock};
+
+const ALIGN: usize = 256;
+const PAGE: usize = 4096;
+const HUGE_PAGE: usize = 2 << 20;
+
+/// Bytes with any contents.
+pub struct Padded {
+    start: usize,
+    layout: Layout,
+}
+
+impl Padded {
+    pub fn new(bytes: usize) -> Option<Self> {
+        let size = bytes.checked_add(2 * PADDING as usize)?;
+        let layout =
+            Layout::from_size_align(size, if size < HUGE_PAGE { ALIGN } else { PAGE }).ok()?;
+        // SAFETY: the size is not zero.
+        let start = std::ptr::NonNull::new(unsafe { std::alloc::alloc(layout) })?.as_ptr();
+        if size >= HUGE_PAGE {
+            // SAFETY: the range is this allocation, and the advice changes no contents.
+            unsafe { libc::madvise(start.cast(), size, libc::MADV_HUGEPAGE) };
+        }
+        Some(Self { start: start as usize, layout })
+    }
+
+    pub fn address(&self) -> u64 {
+        self.start as u64 + PADDING
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.layout.size() as u64 - 2 * PADDING
+    }
+}
+
+impl Drop for Padded {
+    fn drop(&mut self) {
+        // SAFETY: `new` allocated this, with this layout.
+        unsafe { std::alloc::dealloc(self.start as *mut u8, self.layout) };
+    }
+}
+
+/// Who allocated a block, and so who may free it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Owner {
+    Host,
+    Kernel,
+}
+
+/// A device's live blocks, by address.
+#[derive(Default)]
+pub struct Heap(RwLock<BTreeMap<u64, (Padded, Owner)>>);
+
+impl Heap {
+    pub fn allocate(&self, bytes: usize, owner: Owner) -> Option<u64> {
+        let block = Padded::new(bytes)?;
+        let address = block.address();
+        self.0.write().unwrap_or_else(PoisonError::into_inner).insert(address, (block, owner));
+        Some(address)
+    }
+
+    /// Whether `owner` had a block there.
+    pub fn free(&self, address: u64, owner: Owner) -> bool {
+        let mut blocks = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let is_own = blocks.get(&address).is_some_and(|(_, found)| *found == owner);
+        let block = is_own.then(|| blocks.remove(&address));
+        // Unmapping a large block is slow, and need not hold others up.
+        drop(blocks);
+        block.is_some()
+    }
+
+    /// The address, size and owner of the block that has `address` in it or in its padding.
+    pub fn near(&self, address: u64) -> Option<(u64, u64, Owner)> {
+        let blocks = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        let (&start, (block, owner)) =
+            blocks.range(..=address.saturating_add(PADDING)).next_back()?;
+        (address < start + block.bytes() + PADDING).then_some((start, block.bytes(), *owner))
+    }
+}

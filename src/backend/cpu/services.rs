@@ -1,0 +1,96 @@
+//! A kernel's calls into the device. They run on the chunk's stack.
+
+use super::abi::{Block, Chunk, Service};
+use super::frame::Room;
+use super::grid::Grid;
+use super::memory::Owner;
+use crate::backend::text_at;
+use std::sync::LazyLock;
+use std::time::Instant;
+
+/// Runs `answer`, and ends the block in the name of this lane if that gives a problem.
+///
+/// # Safety
+///
+/// The arguments must be those that a running kernel passed.
+unsafe fn attend(
+    block: *mut Block,
+    chunk: *mut Chunk,
+    lane: u64,
+    site: u64,
+    answer: impl FnOnce(&mut Room, &Grid) -> Result<u64, String>,
+) -> u64 {
+    let room = block.cast::<Room>();
+    // SAFETY: a block is the first field of its room, whose grid is alive. The kernel waits for this
+    // call, and all that needs dropping is gone before its stack is left.
+    unsafe {
+        let grid = &*(*room).grid;
+        let result = answer(&mut *room, grid).unwrap_or_else(|problem| {
+            (*room).note_fault(
+                grid,
+                &*chunk,
+                lane as usize,
+                &grid.kernel.unit.sites[site as usize],
+                problem,
+            );
+            0
+        });
+        Room::abandon(room);
+        result
+    }
+}
+
+pub unsafe extern "C" fn check(
+    block: *mut Block,
+    chunk: *mut Chunk,
+    lane: u64,
+    site: u64,
+    address: u64,
+    size: u64,
+) {
+    let answer = |room: &mut Room, grid: &Grid| match &grid.checker {
+        Some(checker) => checker
+            .check(grid, &room.block, &mut room.known, site as usize, address, size)
+            .map(|()| 0),
+        None => Ok(0),
+    };
+    // SAFETY: only lowered kernels call this.
+    unsafe { attend(block, chunk, lane, site, answer) };
+}
+
+pub unsafe extern "C" fn serve(
+    block: *mut Block,
+    chunk: *mut Chunk,
+    lane: u64,
+    site: u64,
+    service: Service,
+    first: u64,
+    second: u64,
+) -> u64 {
+    static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
+    // SAFETY: the launch's caller vouches that the kernel's strings are strings.
+    let answer = |room: &mut Room, grid: &Grid| unsafe {
+        match service {
+            Service::BeginMessage => Ok(room.messages.begin(first)),
+            Service::AppendText => Ok(room.messages.append_text(first, second as _)),
+            Service::AppendValue => Ok(room.messages.append_value(first, second)),
+            Service::EndMessage => Ok(room.messages.end(first, &grid.output)),
+            Service::Allocate => Ok(grid.heap.allocate(first as usize, Owner::Kernel).unwrap_or(0)),
+            Service::Free if first == 0 || grid.heap.free(first, Owner::Kernel) => Ok(0),
+            Service::Free => {
+                Err(format!("it freed {first:#x}, which is not a live block from `malloc`"))
+            }
+            Service::Clock => Ok(EPOCH.elapsed().as_nanos() as u64),
+            Service::Trap => Err("it trapped".into()),
+            Service::FailAssertion => {
+                Err(format!("the assertion `{}` failed", text_at(first as _)))
+            }
+            Service::OverflowStack => Err("its calls overflowed the stack".into()),
+            Service::CallBadPointer => {
+                Err("it called a pointer that is not a function of that type".into())
+            }
+        }
+    };
+    // SAFETY: only lowered kernels call this.
+    unsafe { attend(block, chunk, lane, site, answer) }
+}

@@ -1,0 +1,296 @@
+//! NVIDIA GPUs, through the CUDA driver.
+
+use super::{
+    Backend, Direction, FunctionLimits, Handle, Launch, Memory, new_handle, output, text_at,
+};
+use crate::{DeviceInfo, DeviceKind, Error, LaunchConfig, Result};
+use cudarc::driver::sys::{self, CUdevice_attribute::*, CUfunction_attribute, CUresult};
+use std::ffi::{CStr, c_int};
+use std::ptr::{null, null_mut};
+
+macro_rules! call {
+    ($function:ident($($argument:expr),*)) => {
+        // SAFETY: the driver is loaded, the seam's caller owes live handles and addresses, and results
+        // go to locals.
+        check(stringify!($function), unsafe { sys::$function($($argument),*) })
+    };
+    ($device:expr, $function:ident($($argument:expr),*)) => {
+        call!(cuCtxSetCurrent($device.context.0.cast())).and_then(|()| call!($function($($argument),*)))
+    };
+}
+
+fn check(call: &'static str, status: CUresult) -> Result<()> {
+    if status == CUresult::CUDA_SUCCESS {
+        return Ok(());
+    }
+    let (mut name, mut text) = (null(), null());
+    // SAFETY: each call leaves its pointer null or sets it to a static string.
+    unsafe {
+        sys::cuGetErrorName(status, &raw mut name);
+        sys::cuGetErrorString(status, &raw mut text);
+        Err(Error::Driver { call, code: status as u32, name: text_at(name), text: text_at(text) })
+    }
+}
+
+fn has_status<T>(result: &Result<T>, status: CUresult) -> bool {
+    matches!(result, Err(Error::Driver { code, .. }) if *code == status as u32)
+}
+
+pub struct Cuda {
+    /// The primary context, which the CUDA runtime and other libraries share.
+    context: Handle,
+    info: DeviceInfo,
+}
+
+impl Cuda {
+    pub fn open(ordinal: usize) -> Result<Self> {
+        // SAFETY: a library of this name is the CUDA driver.
+        if !unsafe { sys::is_culib_present() } {
+            return Err(Error::NoDevice("the CUDA driver (libcuda) was not found".into()));
+        }
+        let count =
+            call!(cuInit(0)).and_then(|()| output(0, |count| call!(cuDeviceGetCount(count))));
+        let count = if has_status(&count, CUresult::CUDA_ERROR_NO_DEVICE) { 0 } else { count? };
+        let Some(number) = c_int::try_from(ordinal).ok().filter(|&number| number < count) else {
+            return Err(Error::NoDevice(format!(
+                "CUDA finds {count} NVIDIA GPUs, so none has the number {ordinal}"
+            )));
+        };
+        let device = output(0, |device| call!(cuDeviceGet(device, number)))?;
+        let get = |attribute| {
+            output(0, |value| call!(cuDeviceGetAttribute(value, attribute, device)))
+                .map(|value| value as u32)
+        };
+        let triple = |x, y, z| Ok::<_, Error>((get(x)?, get(y)?, get(z)?));
+        let name = output([0; 256], |name| call!(cuDeviceGetName(name.cast(), 255, device)))?;
+        let (major, minor) = (
+            get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
+            get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+        );
+        let info = DeviceInfo {
+            kind: DeviceKind::Cuda,
+            ordinal,
+            // SAFETY: the last byte is still zero.
+            name: unsafe { text_at(name.as_ptr()) },
+            target: format!("sm_{major}{minor}"),
+            wave_size: get(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?,
+            multiprocessors: get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+            max_block_dim: triple(
+                CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X,
+                CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y,
+                CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z,
+            )?,
+            max_grid_dim: triple(
+                CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X,
+                CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y,
+                CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z,
+            )?,
+            max_grid_threads: u64::MAX,
+            max_shared_bytes: get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
+        };
+        Ok(Self {
+            context: new_handle(|context| call!(cuDevicePrimaryCtxRetain(context, device)))?,
+            info,
+        })
+    }
+
+    fn attribute(&self, function: Handle, attribute: CUfunction_attribute) -> Result<u32> {
+        output(0, |value| call!(self, cuFuncGetAttribute(value, attribute, function.0.cast())))
+            .map(|value| value as u32)
+    }
+}
+
+// SAFETY: CUDA's streams are ordered, and a failed wait means that the context has stopped.
+unsafe impl Backend for Cuda {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn allocate(&self, memory: Memory, bytes: usize) -> Result<Option<u64>> {
+        let block = match memory {
+            Memory::Device => output(0, |block| call!(self, cuMemAlloc_v2(block, bytes))),
+            Memory::Pinned => new_handle(|block| call!(self, cuMemHostAlloc(block, bytes, 0)))
+                .map(|block| block.0 as u64),
+        };
+        if has_status(&block, CUresult::CUDA_ERROR_OUT_OF_MEMORY) {
+            Ok(None)
+        } else {
+            block.map(Some)
+        }
+    }
+
+    unsafe fn free(&self, memory: Memory, address: u64) -> Result<()> {
+        match memory {
+            Memory::Device => call!(self, cuMemFree_v2(address)),
+            Memory::Pinned => call!(self, cuMemFreeHost(address as _)),
+        }
+    }
+
+    unsafe fn copy(
+        &self,
+        stream: Handle,
+        direction: Direction,
+        to: u64,
+        from: u64,
+        bytes: usize,
+    ) -> Result<()> {
+        match direction {
+            Direction::ToDevice => {
+                call!(self, cuMemcpyHtoDAsync_v2(to, from as _, bytes, stream.0.cast()))
+            }
+            Direction::ToHost => {
+                call!(self, cuMemcpyDtoHAsync_v2(to as _, from, bytes, stream.0.cast()))
+            }
+            Direction::WithinDevice => {
+                call!(self, cuMemcpyDtoDAsync_v2(to, from, bytes, stream.0.cast()))
+            }
+        }
+    }
+
+    unsafe fn set_zero(&self, stream: Handle, to: u64, bytes: usize) -> Result<()> {
+        call!(self, cuMemsetD8Async(to, 0, bytes, stream.0.cast()))
+    }
+
+    fn create_stream(&self) -> Result<Handle> {
+        new_handle(|stream| {
+            call!(self, cuStreamCreate(stream, sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32))
+        })
+    }
+
+    unsafe fn destroy_stream(&self, stream: Handle) -> Result<()> {
+        call!(self, cuStreamDestroy_v2(stream.0.cast()))
+    }
+
+    unsafe fn synchronize(&self, stream: Handle) -> Result<()> {
+        call!(self, cuStreamSynchronize(stream.0.cast()))
+    }
+
+    fn create_event(&self, is_timed: bool) -> Result<Handle> {
+        let flags = if is_timed {
+            sys::CUevent_flags::CU_EVENT_DEFAULT
+        } else {
+            sys::CUevent_flags::CU_EVENT_DISABLE_TIMING
+        };
+        new_handle(|event| call!(self, cuEventCreate(event, flags as u32)))
+    }
+
+    unsafe fn destroy_event(&self, event: Handle) -> Result<()> {
+        call!(self, cuEventDestroy_v2(event.0.cast()))
+    }
+
+    unsafe fn record_event(&self, event: Handle, stream: Handle) -> Result<()> {
+        call!(self, cuEventRecord(event.0.cast(), stream.0.cast()))
+    }
+
+    unsafe fn wait_for_event(&self, stream: Handle, event: Handle) -> Result<()> {
+        call!(self, cuStreamWaitEvent(stream.0.cast(), event.0.cast(), 0))
+    }
+
+    unsafe fn synchronize_event(&self, event: Handle) -> Result<()> {
+        call!(self, cuEventSynchronize(event.0.cast()))
+    }
+
+    unsafe fn is_event_done(&self, event: Handle) -> Result<bool> {
+        let state = call!(self, cuEventQuery(event.0.cast()));
+        if has_status(&state, CUresult::CUDA_ERROR_NOT_READY) {
+            Ok(false)
+        } else {
+            state.map(|()| true)
+        }
+    }
+
+    unsafe fn elapsed_ms(&self, start: Handle, end: Handle) -> Result<f32> {
+        output(0., |time| call!(self, cuEventElapsedTime_v2(time, start.0.cast(), end.0.cast())))
+    }
+
+    unsafe fn load_module(&self, code: &[u8]) -> Result<Handle> {
+        new_handle(|module| call!(self, cuModuleLoadData(module, code.as_ptr().cast())))
+    }
+
+    unsafe fn unload_module(&self, module: Handle) -> Result<()> {
+        call!(self, cuModuleUnload(module.0.cast()))
+    }
+
+    unsafe fn function(&self, module: Handle, symbol: &CStr) -> Result<(Handle, FunctionLimits)> {
+        use CUfunction_attribute::*;
+        let function = new_handle(|function| {
+            call!(self, cuModuleGetFunction(function, module.0.cast(), symbol.as_ptr()))
+        })?;
+        let static_shared_bytes = self.attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?;
+        // Without this, a launch gets no more than 48 KiB.
+        let dynamic = self.info.max_shared_bytes.saturating_sub(static_shared_bytes) as c_int;
+        call!(
+            self,
+            cuFuncSetAttribute(
+                function.0.cast(),
+                CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                dynamic
+            )
+        )?;
+        let max_threads = self.attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?;
+        Ok((function, FunctionLimits { max_threads, static_shared_bytes, needs_residency: false }))
+    }
+
+    unsafe fn variable(&self, module: Handle, symbol: &CStr) -> Result<u64> {
+        output(0, |address| {
+            call!(self, cuModuleGetGlobal_v2(address, null_mut(), module.0.cast(), symbol.as_ptr()))
+        })
+    }
+
+    unsafe fn blocks_per_multiprocessor(
+        &self,
+        function: Handle,
+        threads: u32,
+        shared_bytes: u32,
+    ) -> Result<u32> {
+        let (function, threads, shared_bytes) =
+            (function.0.cast(), threads as c_int, shared_bytes as usize);
+        output(0, |blocks| {
+            call!(
+                self,
+                cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                    blocks,
+                    function,
+                    threads,
+                    shared_bytes
+                )
+            )
+        })
+        .map(|blocks| blocks as u32)
+    }
+
+    unsafe fn launch(&self, stream: Handle, function: Handle, launch: &Launch) -> Result<()> {
+        let LaunchConfig {
+            grid_dim: (gx, gy, gz),
+            block_dim: (bx, by, bz),
+            shared_mem_bytes: shared,
+        } = launch.config;
+        let (function, stream, arguments) =
+            (function.0.cast(), stream.0.cast(), launch.arguments.as_ptr().cast_mut());
+        if launch.is_cooperative {
+            call!(
+                self,
+                cuLaunchCooperativeKernel(
+                    function, gx, gy, gz, bx, by, bz, shared, stream, arguments
+                )
+            )
+        } else {
+            call!(
+                self,
+                cuLaunchKernel(
+                    function,
+                    gx,
+                    gy,
+                    gz,
+                    bx,
+                    by,
+                    bz,
+                    shared,
+                    stream,
+                    arguments,
+                    null_mut()
+                )
+            )
+        }
+    }
+}

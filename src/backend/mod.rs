@@ -1,0 +1,157 @@
+//! The seam between the safe API and the drivers.
+//!
+//! A back end makes calls and checks nothing. The layer above owes it live handles of this back end,
+//! addresses inside live allocations, and launches within the device's limits.
+
+#[cfg(feature = "cpu")]
+mod cpu;
+#[cfg(feature = "cuda")]
+mod cuda;
+#[cfg(all(feature = "rocm", not(doc)))]
+mod rocm;
+
+use crate::image::Parameter;
+use crate::{DeviceInfo, DeviceKind, Error, LaunchConfig, Result};
+use std::ffi::{CStr, c_void};
+
+/// A driver's stream, event, module or function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Handle(pub *mut c_void);
+
+// SAFETY: every driver lets any thread use its handles.
+unsafe impl Send for Handle {}
+// SAFETY: as above, and also at the same time.
+unsafe impl Sync for Handle {}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Memory {
+    Device,
+    Pinned,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Direction {
+    ToDevice,
+    ToHost,
+    WithinDevice,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct FunctionLimits {
+    pub max_threads: u32,
+    pub static_shared_bytes: u32,
+    /// Whether it is known to use the grid-wide barrier.
+    pub needs_residency: bool,
+}
+
+/// Memory that a launch may use.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "cpu"), allow(dead_code, reason = "only the CPU device checks accesses"))]
+pub struct Lent {
+    /// The argument that points to it, if one does.
+    pub argument: Option<usize>,
+    pub address: u64,
+    pub bytes: usize,
+    pub is_writable: bool,
+}
+
+#[cfg_attr(not(feature = "cpu"), allow(dead_code, reason = "GPU drivers know their own kernels"))]
+pub struct Launch<'a> {
+    pub name: &'a str,
+    pub config: LaunchConfig,
+    /// The address of each argument's value.
+    pub arguments: &'a [*mut c_void],
+    pub parameters: &'a [Parameter],
+    pub lent: &'a [Lent],
+    /// Whether all blocks must be resident at once.
+    #[cfg_attr(
+        not(any(feature = "rocm", feature = "cuda")),
+        allow(dead_code, reason = "the CPU device needs no telling")
+    )]
+    pub is_cooperative: bool,
+}
+
+/// # Safety
+///
+/// Work on a stream must run in order, and be done when `synchronize` returns, whatever it returns.
+pub unsafe trait Backend: Send + Sync {
+    fn info(&self) -> &DeviceInfo;
+
+    /// At least 256-byte aligned. `None` if memory has run out.
+    fn allocate(&self, memory: Memory, bytes: usize) -> Result<Option<u64>>;
+    unsafe fn free(&self, memory: Memory, address: u64) -> Result<()>;
+    unsafe fn copy(
+        &self,
+        stream: Handle,
+        direction: Direction,
+        to: u64,
+        from: u64,
+        bytes: usize,
+    ) -> Result<()>;
+    unsafe fn set_zero(&self, stream: Handle, to: u64, bytes: usize) -> Result<()>;
+
+    fn create_stream(&self) -> Result<Handle>;
+    unsafe fn destroy_stream(&self, stream: Handle) -> Result<()>;
+    unsafe fn synchronize(&self, stream: Handle) -> Result<()>;
+
+    fn create_event(&self, is_timed: bool) -> Result<Handle>;
+    unsafe fn destroy_event(&self, event: Handle) -> Result<()>;
+    unsafe fn record_event(&self, event: Handle, stream: Handle) -> Result<()>;
+    unsafe fn wait_for_event(&self, stream: Handle, event: Handle) -> Result<()>;
+    unsafe fn synchronize_event(&self, event: Handle) -> Result<()>;
+    unsafe fn is_event_done(&self, event: Handle) -> Result<bool>;
+    unsafe fn elapsed_ms(&self, start: Handle, end: Handle) -> Result<f32>;
+
+    /// `code` is aligned, is followed by a zero byte, and outlives the module.
+    unsafe fn load_module(&self, code: &[u8]) -> Result<Handle>;
+    unsafe fn unload_module(&self, module: Handle) -> Result<()>;
+    unsafe fn function(&self, module: Handle, symbol: &CStr) -> Result<(Handle, FunctionLimits)>;
+    unsafe fn variable(&self, module: Handle, symbol: &CStr) -> Result<u64>;
+    unsafe fn blocks_per_multiprocessor(
+        &self,
+        function: Handle,
+        threads: u32,
+        shared_bytes: u32,
+    ) -> Result<u32>;
+    /// A back end that runs the kernel at once returns its fault as [`Error::Kernel`].
+    unsafe fn launch(&self, stream: Handle, function: Handle, launch: &Launch) -> Result<()>;
+}
+
+/// The CPU's `number` is its wave size; a GPU's is its ordinal.
+pub fn open(kind: DeviceKind, number: usize) -> Result<Box<dyn Backend>> {
+    match kind {
+        #[cfg(all(feature = "rocm", not(doc)))]
+        DeviceKind::Rocm => Ok(Box::new(rocm::Rocm::open(number)?)),
+        #[cfg(feature = "cuda")]
+        DeviceKind::Cuda => Ok(Box::new(cuda::Cuda::open(number)?)),
+        #[cfg(feature = "cpu")]
+        DeviceKind::Cpu => Ok(Box::new(cpu::Cpu::open(number as u32)?)),
+        #[allow(unreachable_patterns, reason = "all features may be on")]
+        _ => Err(Error::NoDevice(format!("hipshim was built without its `{kind}` feature"))),
+    }
+}
+
+/// What a driver call writes through its first argument.
+#[cfg(any(feature = "rocm", feature = "cuda"))]
+fn output<T>(initial: T, call: impl FnOnce(*mut T) -> Result<()>) -> Result<T> {
+    let mut value = initial;
+    call(&raw mut value)?;
+    Ok(value)
+}
+
+#[cfg(any(feature = "rocm", feature = "cuda"))]
+fn new_handle<T>(call: impl FnOnce(*mut *mut T) -> Result<()>) -> Result<Handle> {
+    output(std::ptr::null_mut(), call).map(|raw| Handle(raw.cast()))
+}
+
+/// # Safety
+///
+/// `text` must be null or a C string.
+unsafe fn text_at(text: *const std::ffi::c_char) -> String {
+    // SAFETY: by the caller's promise.
+    if text.is_null() {
+        String::new()
+    } else {
+        unsafe { CStr::from_ptr(text) }.to_string_lossy().into()
+    }
+}

@@ -1,0 +1,67 @@
+//! Loads the HIP runtime.
+
+use crate::backend::text_at;
+use crate::{Error, Result};
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+#[allow(
+    nonstandard_style,
+    unused,
+    clippy::all,
+    clippy::undocumented_unsafe_blocks,
+    reason = "bindgen writes it"
+)]
+mod generated {
+    use hip_sys::hiprt::{
+        hipDeviceProp_t, hipDeviceProp_t as hipDeviceProp_tR0600, hipDeviceptr_t, hipEvent_t,
+        hipFunction_attribute, hipFunction_t, hipMemcpyKind, hipModule_t, hipStream_t,
+    };
+
+    /// An integer, since a newer runtime returns values that hip-sys's enum lacks.
+    type hipError_t = u32;
+
+    include!(concat!(env!("OUT_DIR"), "/hip.rs"));
+}
+
+pub use generated::Api;
+
+const LIBRARY_NAMES: [&str; 4] =
+    ["libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"];
+
+pub fn api() -> Result<&'static Api> {
+    static API: LazyLock<Option<Api>> = LazyLock::new(|| {
+        let library = |root: PathBuf| root.join("lib");
+        let named =
+            ["HIP_PATH", "ROCM_PATH"].into_iter().filter_map(std::env::var_os).map(PathBuf::from);
+        // The empty folder leaves the search to the system's loader.
+        let folders = named
+            .filter(|root| root.is_absolute())
+            .map(library)
+            .chain([PathBuf::new(), "/opt/rocm/lib".into()]);
+        let mut paths = folders.flat_map(|folder| LIBRARY_NAMES.map(|name| folder.join(name)));
+        // SAFETY: a library of this name is the HIP runtime, whose functions have these signatures.
+        paths.find_map(|path| unsafe { Api::new(path) }.ok())
+    });
+    API.as_ref()
+        .ok_or_else(|| Error::NoDevice("the HIP runtime (libamdhip64) was not found".into()))
+}
+
+impl Api {
+    pub fn check(&self, call: &'static str, code: u32) -> Result<()> {
+        if code == 0 {
+            return Ok(());
+        }
+        // SAFETY: these take any status and return static strings. Reading the last error clears it,
+        // so that other users of HIP on this thread do not meet ours.
+        unsafe {
+            self.hipGetLastError();
+            Err(Error::Driver {
+                call,
+                code,
+                name: text_at(self.hipGetErrorName(code)),
+                text: text_at(self.hipGetErrorString(code)),
+            })
+        }
+    }
+}

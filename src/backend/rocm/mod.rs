@@ -1,0 +1,279 @@
+//! AMD GPUs, through the HIP runtime.
+
+mod api;
+
+use super::{
+    Backend, Direction, FunctionLimits, Handle, Launch, Memory, new_handle, output, text_at,
+};
+use crate::{DeviceInfo, DeviceKind, Error, LaunchConfig, Result};
+use api::Api;
+use hip_sys::hiprt::{self as hip, hipError_t, hipFunction_attribute, hipMemcpyKind};
+use std::ffi::{CStr, c_int};
+use std::mem::MaybeUninit;
+use std::ptr::null_mut;
+
+/// Calls HIP on this device.
+macro_rules! call {
+    ($device:expr, $function:ident($($argument:expr),*)) => {{
+        let (api, ordinal) = ($device.api, $device.ordinal);
+        // SAFETY: the seam's caller owes live handles and addresses, and results go to locals.
+        let status = unsafe {
+            match api.hipSetDevice(ordinal) {
+                0 => api.$function($($argument),*),
+                failure => failure,
+            }
+        };
+        api.check(stringify!($function), status)
+    }};
+}
+
+pub struct Rocm {
+    api: &'static Api,
+    ordinal: c_int,
+    has_cooperative_launch: bool,
+    info: DeviceInfo,
+}
+
+fn has_status<T>(result: &Result<T>, status: hipError_t) -> bool {
+    matches!(result, Err(Error::Driver { code, .. }) if *code == status as u32)
+}
+
+impl Rocm {
+    pub fn open(ordinal: usize) -> Result<Self> {
+        let api = api::api()?;
+        // SAFETY: the count goes to a local.
+        let count = output(0, |count| {
+            api.check("hipGetDeviceCount", unsafe { api.hipGetDeviceCount(count) })
+        });
+        let count = if has_status(&count, hipError_t::hipErrorNoDevice) { 0 } else { count? };
+        let Some(number) = c_int::try_from(ordinal).ok().filter(|&number| number < count) else {
+            return Err(Error::NoDevice(format!(
+                "HIP finds {count} AMD GPUs, so none has the number {ordinal}"
+            )));
+        };
+        let mut properties = MaybeUninit::<hip::hipDeviceProp_t>::zeroed();
+        // SAFETY: this entry point fills the struct of HIP 5, which holds only integers. Its strings
+        // end within their arrays.
+        let (properties, name, target) = unsafe {
+            api.check(
+                "hipGetDeviceProperties",
+                api.hipGetDeviceProperties(properties.as_mut_ptr(), number),
+            )?;
+            let properties = properties.assume_init();
+            (
+                properties,
+                text_at(properties.name.as_ptr()),
+                text_at(properties.gcnArchName.as_ptr()),
+            )
+        };
+        let triple = |[x, y, z]: [c_int; 3]| (x as u32, y as u32, z as u32);
+        let info = DeviceInfo {
+            kind: DeviceKind::Rocm,
+            ordinal,
+            name,
+            target,
+            wave_size: properties.warpSize as u32,
+            multiprocessors: properties.multiProcessorCount as u32,
+            max_block_dim: triple(properties.maxThreadsDim),
+            max_grid_dim: triple(properties.maxGridSize),
+            // The dispatch packet counts threads in 32 bits.
+            max_grid_threads: u32::MAX.into(),
+            max_shared_bytes: properties.sharedMemPerBlock as u32,
+        };
+        let has_cooperative_launch =
+            properties.cooperativeLaunch != 0 && api.hipModuleLaunchCooperativeKernel.is_ok();
+        Ok(Self { api, ordinal: number, has_cooperative_launch, info })
+    }
+
+    fn attribute(&self, function: Handle, attribute: hipFunction_attribute) -> Result<u32> {
+        output(0, |value| call!(self, hipFuncGetAttribute(value, attribute, function.0.cast())))
+            .map(|value| value as u32)
+    }
+}
+
+// SAFETY: HIP's streams are ordered, and a failed wait means that the device has stopped.
+unsafe impl Backend for Rocm {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn allocate(&self, memory: Memory, bytes: usize) -> Result<Option<u64>> {
+        let block = new_handle(|block| match memory {
+            Memory::Device => call!(self, hipMalloc(block, bytes)),
+            Memory::Pinned => call!(self, hipHostMalloc(block, bytes, hip::hipHostMallocDefault)),
+        });
+        if has_status(&block, hipError_t::hipErrorOutOfMemory) {
+            Ok(None)
+        } else {
+            Ok(Some(block?.0 as u64))
+        }
+    }
+
+    unsafe fn free(&self, memory: Memory, address: u64) -> Result<()> {
+        match memory {
+            Memory::Device => call!(self, hipFree(address as _)),
+            Memory::Pinned => call!(self, hipHostFree(address as _)),
+        }
+    }
+
+    unsafe fn copy(
+        &self,
+        stream: Handle,
+        direction: Direction,
+        to: u64,
+        from: u64,
+        bytes: usize,
+    ) -> Result<()> {
+        let kind = match direction {
+            Direction::ToDevice => hipMemcpyKind::hipMemcpyHostToDevice,
+            Direction::ToHost => hipMemcpyKind::hipMemcpyDeviceToHost,
+            Direction::WithinDevice => hipMemcpyKind::hipMemcpyDeviceToDevice,
+        };
+        call!(self, hipMemcpyAsync(to as _, from as _, bytes, kind, stream.0.cast()))
+    }
+
+    unsafe fn set_zero(&self, stream: Handle, to: u64, bytes: usize) -> Result<()> {
+        call!(self, hipMemsetAsync(to as _, 0, bytes, stream.0.cast()))
+    }
+
+    fn create_stream(&self) -> Result<Handle> {
+        new_handle(|stream| {
+            call!(self, hipStreamCreateWithFlags(stream, hip::hipStreamNonBlocking))
+        })
+    }
+
+    unsafe fn destroy_stream(&self, stream: Handle) -> Result<()> {
+        call!(self, hipStreamDestroy(stream.0.cast()))
+    }
+
+    unsafe fn synchronize(&self, stream: Handle) -> Result<()> {
+        call!(self, hipStreamSynchronize(stream.0.cast()))
+    }
+
+    fn create_event(&self, is_timed: bool) -> Result<Handle> {
+        let flags = if is_timed { hip::hipEventDefault } else { hip::hipEventDisableTiming };
+        new_handle(|event| call!(self, hipEventCreateWithFlags(event, flags)))
+    }
+
+    unsafe fn destroy_event(&self, event: Handle) -> Result<()> {
+        call!(self, hipEventDestroy(event.0.cast()))
+    }
+
+    unsafe fn record_event(&self, event: Handle, stream: Handle) -> Result<()> {
+        call!(self, hipEventRecord(event.0.cast(), stream.0.cast()))
+    }
+
+    unsafe fn wait_for_event(&self, stream: Handle, event: Handle) -> Result<()> {
+        call!(self, hipStreamWaitEvent(stream.0.cast(), event.0.cast(), 0))
+    }
+
+    unsafe fn synchronize_event(&self, event: Handle) -> Result<()> {
+        call!(self, hipEventSynchronize(event.0.cast()))
+    }
+
+    unsafe fn is_event_done(&self, event: Handle) -> Result<bool> {
+        let state = call!(self, hipEventQuery(event.0.cast()));
+        if has_status(&state, hipError_t::hipErrorNotReady) {
+            Ok(false)
+        } else {
+            state.map(|()| true)
+        }
+    }
+
+    unsafe fn elapsed_ms(&self, start: Handle, end: Handle) -> Result<f32> {
+        output(0., |time| call!(self, hipEventElapsedTime(time, start.0.cast(), end.0.cast())))
+    }
+
+    unsafe fn load_module(&self, code: &[u8]) -> Result<Handle> {
+        new_handle(|module| call!(self, hipModuleLoadData(module, code.as_ptr().cast())))
+    }
+
+    unsafe fn unload_module(&self, module: Handle) -> Result<()> {
+        call!(self, hipModuleUnload(module.0.cast()))
+    }
+
+    unsafe fn function(&self, module: Handle, symbol: &CStr) -> Result<(Handle, FunctionLimits)> {
+        let function = new_handle(|function| {
+            call!(self, hipModuleGetFunction(function, module.0.cast(), symbol.as_ptr()))
+        })?;
+        let limits = FunctionLimits {
+            max_threads: self.attribute(
+                function,
+                hipFunction_attribute::HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+            )?,
+            static_shared_bytes: self
+                .attribute(function, hipFunction_attribute::HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?,
+            needs_residency: false,
+        };
+        Ok((function, limits))
+    }
+
+    unsafe fn variable(&self, module: Handle, symbol: &CStr) -> Result<u64> {
+        let mut size = 0;
+        let address = new_handle(|address| {
+            call!(
+                self,
+                hipModuleGetGlobal(address, &raw mut size, module.0.cast(), symbol.as_ptr())
+            )
+        })?;
+        Ok(address.0 as u64)
+    }
+
+    unsafe fn blocks_per_multiprocessor(
+        &self,
+        function: Handle,
+        threads: u32,
+        shared_bytes: u32,
+    ) -> Result<u32> {
+        let (function, threads, shared_bytes) =
+            (function.0.cast(), threads as c_int, shared_bytes as usize);
+        output(0, |blocks| {
+            call!(
+                self,
+                hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
+                    blocks,
+                    function,
+                    threads,
+                    shared_bytes
+                )
+            )
+        })
+        .map(|blocks| blocks as u32)
+    }
+
+    unsafe fn launch(&self, stream: Handle, function: Handle, launch: &Launch) -> Result<()> {
+        let LaunchConfig {
+            grid_dim: (gx, gy, gz),
+            block_dim: (bx, by, bz),
+            shared_mem_bytes: shared,
+        } = launch.config;
+        let (function, stream, arguments) =
+            (function.0.cast(), stream.0.cast(), launch.arguments.as_ptr().cast_mut());
+        // hipshim's own grid barrier needs only residency, which the caller has checked.
+        if launch.is_cooperative && self.has_cooperative_launch {
+            call!(
+                self,
+                hipModuleLaunchCooperativeKernel(
+                    function, gx, gy, gz, bx, by, bz, shared, stream, arguments
+                )
+            )
+        } else {
+            call!(
+                self,
+                hipModuleLaunchKernel(
+                    function,
+                    gx,
+                    gy,
+                    gz,
+                    bx,
+                    by,
+                    bz,
+                    shared,
+                    stream,
+                    arguments,
+                    null_mut()
+                )
+            )
+        }
+    }
+}

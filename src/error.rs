@@ -1,0 +1,107 @@
+use std::fmt;
+
+/// The result of a hipshim call.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a call, or work that it waited for, failed. Its debug form is its message.
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The device is missing, or its driver is.
+    #[error("{0}")]
+    NoDevice(String),
+    /// The driver refused a call.
+    #[error("{call} failed with {name} ({code}): {text}")]
+    Driver {
+        /// The driver's function.
+        call: &'static str,
+        /// The driver's status.
+        code: u32,
+        /// The driver's name for it.
+        name: String,
+        /// The driver's description of it.
+        text: String,
+    },
+    /// An allocation does not fit in memory.
+    #[error("there is no memory for {len} elements of {element_size} bytes")]
+    OutOfMemory {
+        /// The number of elements.
+        len: usize,
+        /// The size of each.
+        element_size: usize,
+    },
+    /// There is no code for this device.
+    #[error("{0}")]
+    NoCode(String),
+    /// A module has nothing of this name, or several things.
+    #[error("{0}")]
+    Name(String),
+    /// A launch was refused before it began.
+    #[error("cannot launch `{kernel}`: {problem}")]
+    Launch {
+        /// The kernel's name.
+        kernel: String,
+        /// What is wrong, with the limit that applies.
+        problem: String,
+    },
+    /// A kernel failed on the CPU device.
+    #[error("{0}")]
+    Kernel(Box<KernelFault>),
+    /// A read-only load was given an index past the end, and read nothing there.
+    #[error("the index {index} at position {position} is out of range for {len} elements")]
+    IndexOutOfRange {
+        /// The first position with a bad index.
+        position: usize,
+        /// The index there.
+        index: u64,
+        /// The length of the table.
+        len: usize,
+    },
+    /// A destination has too little room.
+    #[error("{needed} elements do not fit in {available}")]
+    TooShort {
+        /// The elements to be written.
+        needed: usize,
+        /// The elements that there is room for.
+        available: usize,
+    },
+    /// Memory, code or an event of one device was used on another.
+    #[error("something that belongs to {owner} was used on {user}")]
+    WrongDevice {
+        /// The device that it belongs to.
+        owner: String,
+        /// The device that it was used on.
+        user: String,
+    },
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// A trap, a failed assertion or a bad access on the CPU device.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KernelFault {
+    /// The kernel's name.
+    pub kernel: String,
+    /// `blockIdx` of the thread that failed.
+    pub block: (u32, u32, u32),
+    /// Its `threadIdx`.
+    pub thread: (u32, u32, u32),
+    /// The source file.
+    pub file: String,
+    /// The line in it.
+    pub line: u32,
+    /// What happened.
+    pub problem: String,
+}
+
+impl fmt::Display for KernelFault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { kernel, block, thread, file, line, problem } = self;
+        write!(f, "{file}:{line}: kernel `{kernel}`, block {block:?}, thread {thread:?}: {problem}")
+    }
+}

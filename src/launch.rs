@@ -1,0 +1,192 @@
+//! A launch's arguments, and launches by name.
+
+use crate::backend::Lent;
+use crate::context::Context;
+use crate::param::{Null, Pointer};
+use crate::usage::{Access, Usage};
+use crate::{Buffer, Element, Function, InPlace, LaunchConfig, Result, Stream, View, ViewMut};
+use smallvec::SmallVec;
+use std::ffi::c_void;
+use std::mem::MaybeUninit;
+
+/// The values of a launch, and the memory that it borrows.
+#[derive(Default)]
+pub struct ArgumentList<'a> {
+    /// Each value starts a word, since drivers may read it as its type.
+    words: SmallVec<[MaybeUninit<u128>; 16]>,
+    /// Each value's first word and size.
+    places: SmallVec<[(usize, usize); 16]>,
+    lent: SmallVec<[Lent; 8]>,
+    owners: SmallVec<[(&'static Context, &'a Usage); 8]>,
+}
+
+impl<'a> ArgumentList<'a> {
+    pub(crate) fn push_value<T: Copy>(&mut self, value: &T) {
+        let start = self.words.len();
+        self.places.push((start, size_of::<T>()));
+        self.words.extend((0..size_of::<T>().div_ceil(16)).map(|_| MaybeUninit::uninit()));
+        // SAFETY: the new words have room for the value.
+        unsafe { self.words.as_mut_ptr().add(start).cast::<T>().write_unaligned(*value) };
+    }
+
+    fn lend<T>(&mut self, view: View<'a, T>, argument: Option<usize>, is_writable: bool) {
+        self.lent.push(Lent {
+            argument,
+            address: view.span.address,
+            bytes: view.span.bytes,
+            is_writable,
+        });
+        self.owners.push((view.span.context, view.span.usage));
+    }
+
+    pub(crate) fn push_view<T>(&mut self, view: View<'a, T>) {
+        self.lend(view, Some(self.places.len()), false);
+        self.push_value(&view.span.address);
+    }
+
+    /// The caller holds the only borrow of the memory.
+    pub(crate) fn push_view_mut<T>(&mut self, view: View<'a, T>) {
+        self.lend(view, Some(self.places.len()), true);
+        self.push_value(&view.span.address);
+    }
+
+    /// Keeps the memory that `push` lends, but not its values.
+    pub(crate) fn lend_only(&mut self, push: impl FnOnce(&mut Self)) {
+        let (words, places, lent) = (self.words.len(), self.places.len(), self.lent.len());
+        push(self);
+        self.words.truncate(words);
+        self.places.truncate(places);
+        self.lent[lent..].iter_mut().for_each(|lent| lent.argument = None);
+    }
+
+    pub(crate) fn sizes(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.places.iter().map(|&(_, size)| size)
+    }
+
+    pub(crate) fn pointers(&self) -> SmallVec<[*mut c_void; 16]> {
+        self.places
+            .iter()
+            .map(|&(start, _)| self.words[start..].as_ptr().cast_mut().cast())
+            .collect()
+    }
+
+    pub(crate) fn lent(&self) -> &[Lent] {
+        &self.lent
+    }
+
+    pub(crate) fn owners(&self) -> impl Iterator<Item = &'static Context> {
+        self.owners.iter().map(|&(context, _)| context)
+    }
+
+    pub(crate) fn uses(&self) -> impl Iterator<Item = (&Usage, Access)> + Clone {
+        let access = |lent: &Lent| if lent.is_writable { Access::Write } else { Access::Read };
+        self.owners.iter().zip(&self.lent).map(move |(&(_, usage), lent)| (usage, access(lent)))
+    }
+}
+
+/// An argument of a launch by name: `&value`, `&buffer`, `&mut buffer`, a view, [`InPlace`] or [`Null`].
+pub trait LaunchArg<'a> {
+    #[doc(hidden)]
+    fn push(self, list: &mut ArgumentList<'a>);
+}
+
+impl<'a, T: Element> LaunchArg<'a> for &T {
+    fn push(self, list: &mut ArgumentList<'a>) {
+        list.push_value(self);
+    }
+}
+
+impl<'a> LaunchArg<'a> for bool {
+    fn push(self, list: &mut ArgumentList<'a>) {
+        list.push_value(&self);
+    }
+}
+
+impl<'a> LaunchArg<'a> for Null {
+    fn push(self, list: &mut ArgumentList<'a>) {
+        list.push_value(&0u64);
+    }
+}
+
+impl<'a, A: LaunchArg<'a> + Pointer> LaunchArg<'a> for Option<A> {
+    fn push(self, list: &mut ArgumentList<'a>) {
+        match self {
+            Some(argument) => argument.push(list),
+            None => Null.push(list),
+        }
+    }
+}
+
+macro_rules! memory_arguments {
+    ($($argument:ty => |$this:ident| $push:ident($view:expr);)*) => {$(
+        impl<'a, 'v: 'a, T: Element> LaunchArg<'a> for $argument {
+            fn push(self, list: &mut ArgumentList<'a>) {
+                let $this = self;
+                list.$push($view);
+            }
+        }
+
+        impl<'a, 'v: 'a, T: Element> Pointer for $argument {
+            type Pointee = T;
+        }
+    )*};
+}
+memory_arguments! {
+    &'v Buffer<T> => |buffer| push_view(buffer.as_view());
+    &'a View<'v, T> => |view| push_view(*view);
+    &'a ViewMut<'v, T> => |view| push_view(view.0);
+    View<'v, T> => |view| push_view(view);
+    &'v mut Buffer<T> => |buffer| push_view_mut(Buffer::as_view(buffer));
+    &'a mut ViewMut<'v, T> => |view| push_view_mut(view.0);
+    ViewMut<'v, T> => |view| push_view_mut(view.0);
+    InPlace<'v, T> => |view| push_view_mut(view.0);
+}
+
+/// The arguments of a launch by name. Their count and sizes are checked against the kernel's.
+pub struct LaunchBuilder<'a> {
+    stream: &'a Stream,
+    function: &'a Function,
+    arguments: ArgumentList<'a>,
+}
+
+impl Stream {
+    /// Starts a launch of `function` on this stream.
+    pub fn launch_builder<'a>(&'a self, function: &'a Function) -> LaunchBuilder<'a> {
+        LaunchBuilder { stream: self, function, arguments: ArgumentList::default() }
+    }
+}
+
+impl<'a> LaunchBuilder<'a> {
+    /// Adds the next argument. Pass `&buffer` for `const T*` and `&mut buffer` for `T*`.
+    pub fn arg(&mut self, argument: impl LaunchArg<'a>) -> &mut Self {
+        argument.push(&mut self.arguments);
+        self
+    }
+
+    /// Lends memory that the kernel reaches through a [`DevicePtr`](crate::DevicePtr), not an argument.
+    pub fn lend(&mut self, memory: impl LaunchArg<'a> + Pointer) -> &mut Self {
+        self.arguments.lend_only(|list| memory.push(list));
+        self
+    }
+
+    /// Queues the kernel.
+    ///
+    /// # Safety
+    ///
+    /// Each argument must have its parameter's type, and the kernel must keep
+    /// [the contract of a launch](crate::Kernel#the-contract-of-a-launch).
+    pub unsafe fn launch(&mut self, config: LaunchConfig) -> Result<()> {
+        // SAFETY: by the caller's promise.
+        unsafe { self.function.launch(self.stream, config, &self.arguments, false) }
+    }
+
+    /// Queues the kernel with all blocks resident, so that it can use a grid-wide barrier.
+    ///
+    /// # Safety
+    ///
+    /// As for [`launch`](Self::launch).
+    pub unsafe fn launch_cooperative(&mut self, config: LaunchConfig) -> Result<()> {
+        // SAFETY: by the caller's promise.
+        unsafe { self.function.launch(self.stream, config, &self.arguments, true) }
+    }
+}

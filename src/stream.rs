@@ -1,0 +1,78 @@
+use crate::context::Context;
+use crate::timeline::Timeline;
+use crate::{DeviceInfo, Event, Result};
+use std::sync::Arc;
+
+/// A queue of work that runs in order. Clones are the same queue.
+///
+/// Work on different streams may overlap, except where it uses the same memory and one side writes:
+/// then the later waits for the earlier, with no event needed.
+///
+/// An error of queued work is returned by the stream's next wait: [`synchronize`](Self::synchronize),
+/// or any call that hands results to the host. Dropping the last clone waits too.
+#[derive(Clone)]
+pub struct Stream(Arc<Owner>);
+
+struct Owner(Arc<Timeline>);
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        if let Err(error) = self.0.settle() {
+            self.0.defer(error);
+        }
+        self.0.warn_of_lost_failure();
+        self.0.context.release_idle();
+    }
+}
+
+impl Stream {
+    pub(crate) fn new(context: &'static Context) -> Result<Self> {
+        Ok(Self(Arc::new(Owner(Timeline::new(context)?))))
+    }
+
+    pub(crate) fn timeline(&self) -> &Arc<Timeline> {
+        &self.0.0
+    }
+
+    pub(crate) fn context(&self) -> &'static Context {
+        self.timeline().context
+    }
+
+    /// The device that the stream runs on.
+    pub fn device_info(&self) -> &DeviceInfo {
+        self.context().info()
+    }
+
+    /// Waits for all queued work, and returns its first error.
+    pub fn synchronize(&self) -> Result<()> {
+        self.timeline().wait()
+    }
+
+    /// Marks the end of the work queued so far.
+    pub fn record_event(&self) -> Result<Event> {
+        Event::record(self.timeline())
+    }
+
+    /// Makes later work here wait for the event. For another device's event, this call waits.
+    pub fn wait(&self, event: &Event) -> Result<()> {
+        event.hold_back(self.timeline())
+    }
+
+    /// A new stream that starts after the work queued here so far.
+    pub fn fork(&self) -> Result<Self> {
+        let fork = Self::new(self.context())?;
+        fork.join(self)?;
+        Ok(fork)
+    }
+
+    /// Makes later work here wait for the work queued on `other` so far.
+    pub fn join(&self, other: &Self) -> Result<()> {
+        self.wait(&other.record_event()?)
+    }
+}
+
+impl std::fmt::Debug for Stream {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "Stream on {}", self.device_info())
+    }
+}

@@ -1,0 +1,105 @@
+use crate::allocation::Span;
+use crate::copy::check_room;
+use crate::module::Unit;
+use crate::usage::Access;
+use crate::{Element, Module, Result, Stream, lock};
+use std::marker::PhantomData;
+use std::sync::{Arc, OnceLock};
+
+/// A `__constant__` or `__device__` variable. An array is a `Variable<[T]>`.
+///
+/// A read or a write takes its place in the stream, and waits for it. It also comes after the
+/// launches of its source file that are queued on other streams.
+pub struct Variable<T: ?Sized> {
+    unit: Arc<Unit>,
+    name: &'static str,
+    /// The address and the size.
+    place: OnceLock<(u64, usize)>,
+    value: PhantomData<fn(&T)>,
+}
+
+impl<T: ?Sized> Variable<T> {
+    /// # Safety
+    ///
+    /// The variable with this name in this unit must have the type `T`, and must not be `const`.
+    #[doc(hidden)]
+    pub unsafe fn new(module: &Module, unit: usize, name: &'static str) -> Self {
+        Self { unit: module.unit(unit).clone(), name, place: OnceLock::new(), value: PhantomData }
+    }
+
+    fn span(&self) -> Result<Span<'_>> {
+        let (address, bytes) = match self.place.get() {
+            Some(&place) => place,
+            None => {
+                let found =
+                    self.unit.variables().iter().find(|variable| variable.name == self.name);
+                let variable = found.ok_or_else(|| self.unit.lacks(self.name))?;
+                let address = self.unit.address_of(variable)?;
+                *self.place.get_or_init(|| (address, variable.size))
+            }
+        };
+        Ok(Span { context: self.unit.context, usage: &self.unit.usage, address, bytes })
+    }
+
+    fn read_elements<E: Element>(&self, stream: &Stream, len: usize) -> Result<Vec<E>> {
+        let span = self.span()?;
+        check_room(len * size_of::<E>(), span.bytes)?;
+        let _turn = lock(&self.unit.variable_turn);
+        // Any launch may write the variable, so a read waits for them as a write does.
+        stream.read_span(span, Access::Write, len)
+    }
+
+    fn write_elements<E: Element>(
+        &self,
+        stream: &Stream,
+        start: usize,
+        values: &[E],
+    ) -> Result<()> {
+        let span = self.span()?;
+        check_room(start.saturating_add(values.len()), span.bytes / size_of::<E>().max(1))?;
+        let _turn = lock(&self.unit.variable_turn);
+        stream.write_span(values, span.part(start * size_of::<E>(), size_of_val(values)))
+    }
+}
+
+impl<T: Element> Variable<T> {
+    /// The value after the work queued so far.
+    pub fn read(&self, stream: &Stream) -> Result<T> {
+        Ok(self.read_elements(stream, 1)?[0])
+    }
+
+    /// Sets the value for the work queued from now on.
+    pub fn write(&self, stream: &Stream, value: &T) -> Result<()> {
+        self.write_elements(stream, 0, std::slice::from_ref(value))
+    }
+}
+
+impl<T: Element> Variable<[T]> {
+    /// The elements after the work queued so far.
+    pub fn read(&self, stream: &Stream) -> Result<Vec<T>> {
+        self.read_elements(stream, self.span()?.bytes / size_of::<T>().max(1))
+    }
+
+    /// Sets the first elements for the work queued from now on.
+    pub fn write(&self, stream: &Stream, values: &[T]) -> Result<()> {
+        self.write_at(stream, 0, values)
+    }
+
+    /// Sets the elements from index `start` on.
+    pub fn write_at(&self, stream: &Stream, start: usize, values: &[T]) -> Result<()> {
+        self.write_elements(stream, start, values)
+    }
+}
+
+impl Variable<[u8]> {
+    /// Puts values of any type without padding at the start of a block of storage.
+    pub fn write_as<E: bytemuck::NoUninit>(&self, stream: &Stream, values: &[E]) -> Result<()> {
+        self.write(stream, bytemuck::cast_slice(values))
+    }
+}
+
+impl<T: ?Sized> std::fmt::Debug for Variable<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "Variable `{}`", self.name)
+    }
+}
