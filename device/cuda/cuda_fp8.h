@@ -21,7 +21,8 @@ template <class T> HIPSHIM_ANYWHERE_INLINE uint8_t to_fp8(T exact, __nv_saturati
   const float x = sticky(exact);
   const unsigned size = format == __NV_E4M3 ? Magnitude<4, 3>::nearest(x) : Magnitude<5, 2>::nearest(x);
   const unsigned largest = (format == __NV_E4M3 ? 0x7e : 0x7b) + (saturation == __NV_NOSAT);
-  return x != x ? 0x7f : (bit_cast<unsigned>(x) >> 31 << 7) | min(size, largest);
+  const unsigned not_a_number = format == __NV_E5M2 && std::is_same<T, double>::value ? 0x7e : 0x7f;
+  return x != x ? not_a_number : (bit_cast<unsigned>(x) >> 31 << 7) | min(size, largest);
 }
 
 template <class Pair> HIPSHIM_ANYWHERE_INLINE uint16_t to_fp8x2(Pair pair, __nv_saturation_t saturation, __nv_fp8_interpretation_t format) {

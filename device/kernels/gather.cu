@@ -8,44 +8,59 @@ struct Job {
   uint32_t count, words_per_element, divider, divider_shift;
 };
 
-/// The first bad index of the first gather that had one.
+/// The first bad index of the first launch that had one.
 struct Report {
-  unsigned long long ticket, inverted_position, index, len;
+  unsigned long long ticket, first_position, len, halves[2];
 };
 
 struct Bytes {
   unsigned char all[256];
 };
 
-constexpr unsigned THREADS = 256;
-/// The loads that a thread starts before it waits for one. A processor looks ahead by itself.
-constexpr unsigned IN_FLIGHT = HIPSHIM_TARGET_CPU ? 1 : 8;
+constexpr unsigned THREADS = HIPSHIM_TARGET_CPU ? 1024 : 128;
 
 /// Stands for a list of indices that are evenly spaced.
 struct Strided;
 
+/// Indices and results pass by once, so they leave the caches to the table.
 template <class Index> __device__ Index index_at(const Index* indices, const Job&, unsigned position) {
-  return __ldg(indices + position);
+  return __ldcs(indices + position);
 }
 
 __device__ inline uint64_t index_at(const Strided*, const Job& job, unsigned position) {
   return job.start + position * job.stride;
 }
 
-/// Each thread that lowers the position writes the index that goes with the lowest that it sees.
-template <class Index> __device__ void report(const Index* indices, const Job& job, unsigned position) {
+/// Each half of the index lies below the inverted position, so the lowest position wins in both.
+__device__ inline void report(const Job& job, unsigned position, uint64_t index) {
   const unsigned long long owner = atomicCAS(&job.report->ticket, 0ull, job.ticket);
-  unsigned long long inverted = ~(job.first_position + position), written;
+  if (owner == 0) job.report->first_position = job.first_position, job.report->len = job.table_len;
   if (owner != 0 && owner != job.ticket) return;
-  if (atomicMax(&job.report->inverted_position, inverted) >= inverted) return;
-  atomicExch(&job.report->len, job.table_len);
-  do {
-    written = inverted;
-    atomicExch(&job.report->index, index_at(indices, job, ~written - job.first_position));
-    __threadfence();
-    inverted = atomicMax(&job.report->inverted_position, 0ull);
-  } while (inverted != written);
+  atomicMax(&job.report->halves[0], uint64_t(~position) << 32 | uint32_t(index));
+  atomicMax(&job.report->halves[1], uint64_t(~position) << 32 | index >> 32);
 }
+
+#if HIPSHIM_TARGET_CPU
+
+/// A processor looks ahead by itself, and copies an element best as a whole.
+template <class Word, class Index> __device__ void gather(const Word* table, const Index* indices, Word* output, const Job& job) {
+  const unsigned position = blockIdx.x * THREADS + threadIdx.x;
+  if (position >= job.count) return;
+  const uint64_t index = index_at(indices, job, position);
+  if (index >= job.table_len) return report(job, position, index);
+  const auto copy = [&](size_t words) { memcpy(output + position * words, table + index * words, words * sizeof(Word)); };
+  switch (job.words_per_element) {
+  case 1: return copy(1);
+  case 2: return copy(2);
+  case 3: return copy(3);
+  default: return copy(job.words_per_element);
+  }
+}
+
+#else
+
+/// The loads that a thread starts before it waits for one.
+constexpr unsigned IN_FLIGHT = 8;
 
 /// Neighbouring threads write neighbouring words, whatever the size of an element.
 template <bool IsWhole, class Word, class Index>
@@ -67,14 +82,14 @@ __device__ void move(const Word* table, const Index* indices, Word* output, cons
 #pragma unroll
     for (unsigned i = 0; i < IN_FLIGHT; ++i) value[i] = load(first + i * THREADS, index[i]);
 #pragma unroll
-    for (unsigned i = 0; i < IN_FLIGHT; ++i) output[first + i * THREADS] = value[i];
+    for (unsigned i = 0; i < IN_FLIGHT; ++i) __stcs(output + first + i * THREADS, value[i]);
     return;
   }
 #pragma unroll 1
   for (unsigned word = first; word < min(total, first + IN_FLIGHT * THREADS); word += THREADS) {
     const uint64_t element = index_at(indices, job, position_of(word));
     if (element < job.table_len) output[word] = load(word, element);
-    else report(indices, job, position_of(word));
+    else report(job, position_of(word), element);
   }
 }
 
@@ -83,8 +98,10 @@ template <class Word, class Index> __device__ void gather(const Word* table, con
   if (job.words_per_element > 1) return move<false>(table, indices, output, job);
   // Elements without bytes have only their indices to check.
   for (unsigned i = 0, position = blockIdx.x * (THREADS * IN_FLIGHT) + threadIdx.x; i < IN_FLIGHT; ++i, position += THREADS)
-    if (position < job.count && index_at(indices, job, position) >= job.table_len) report(indices, job, position);
+    if (position < job.count && index_at(indices, job, position) >= job.table_len) report(job, position, index_at(indices, job, position));
 }
+
+#endif
 
 #define GATHER(name, Index, Word) \
   extern "C" __global__ void __launch_bounds__(THREADS) name(const Word* table, const Index* indices, Word* output, Job job) { \

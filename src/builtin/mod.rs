@@ -5,7 +5,7 @@ mod reports;
 pub use reports::{IndexReports, Report};
 
 use crate::launch::ArgumentList;
-use crate::{Element, Function, GatherIndex, LaunchConfig, Module, Result, Stream, View, ViewMut};
+use crate::{DeviceKind, Element, Function, GatherIndex, LaunchConfig, Module, Result, Stream, View, ViewMut};
 use std::mem::MaybeUninit;
 
 mod compiled {
@@ -15,6 +15,8 @@ mod compiled {
 /// A launch moves no more words than this, so that the kernels count in 32 bits.
 const MAX_WORDS: usize = 1 << 30;
 const MAX_WORD_BYTES: usize = 16;
+/// The words of a GPU's thread. On the CPU a thread has one element.
+const IN_FLIGHT: usize = 8;
 /// `Bytes` in `device/kernels/gather.cu`.
 const PUT_BYTES: usize = 256;
 
@@ -83,7 +85,6 @@ impl Stream {
         let function = self.builtin(&format!("gather_{source}_{word_bytes}"))?;
         let (divider, divider_shift) = divider(words_per_element.max(2) as u32);
         let threads = function.max_threads_per_block();
-        let per_block = threads * self.words_per_thread();
 
         let (len, per_launch) = (output.len(), MAX_WORDS / words_per_element.max(1));
         for first in (0..len).step_by(per_launch) {
@@ -101,7 +102,7 @@ impl Stream {
             arguments.push_view(table);
             match indices {
                 Indices::Listed(indices, report) => {
-                    (job.report, job.ticket) = (report.address, report.ticket);
+                    (job.report, job.ticket) = (report.0, Report::new_ticket());
                     arguments.push_view(indices.slice(range.clone()));
                 }
                 Indices::Strided { start, stride } => {
@@ -109,19 +110,17 @@ impl Stream {
                     arguments.push_value(&0u64);
                 }
             }
-            let words = (range.len() * words_per_element.max(1)) as u32;
+            let needed_threads = match self.device_info().kind {
+                DeviceKind::Cpu => range.len(),
+                _ => (range.len() * words_per_element.max(1)).div_ceil(IN_FLIGHT),
+            };
             arguments.push_view_mut(output.slice_mut(range).0);
             arguments.push_value(&job);
-            let config = LaunchConfig::new(words.div_ceil(per_block), threads);
+            let config = LaunchConfig::new((needed_threads as u32).div_ceil(threads), threads);
             // SAFETY: the kernel reads only indices below `table_len`, and writes `count` elements.
             unsafe { function.launch(self, config, &arguments, false) }?;
         }
         Ok(())
-    }
-
-    /// `IN_FLIGHT` in `device/kernels/gather.cu`.
-    fn words_per_thread(&self) -> u32 {
-        if self.device_info().kind == crate::DeviceKind::Cpu { 1 } else { 8 }
     }
 
     /// Queues a write of `value` to each element of `output`, which has at most one.

@@ -12,16 +12,21 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 #[derive(Clone, Copy, Default)]
 struct Record {
     ticket: u64,
-    inverted_position: u64,
-    index: u64,
+    first_position: u64,
     len: u64,
+    /// Each has the inverted position in the launch above a half of the index, the low one first.
+    halves: [u64; 2],
 }
 
-/// One gather's right to write a record. The first that fails keeps it.
+/// The address of a record. The first launch that fails keeps it, under its ticket.
 #[derive(Clone, Copy)]
-pub struct Report {
-    pub address: u64,
-    pub ticket: u64,
+pub struct Report(pub u64);
+
+impl Report {
+    pub fn new_ticket() -> u64 {
+        static TICKETS: AtomicU64 = AtomicU64::new(1);
+        TICKETS.fetch_add(1, Ordering::Relaxed)
+    }
 }
 
 /// A record in device memory, made on first use, that only its own stream touches.
@@ -30,7 +35,6 @@ struct Slot(Option<u64>);
 
 impl Slot {
     fn report(&mut self, timeline: &Timeline) -> Result<Report> {
-        static TICKETS: AtomicU64 = AtomicU64::new(1);
         let address = match self.0 {
             Some(address) => address,
             None => {
@@ -49,7 +53,7 @@ impl Slot {
                 *self.0.insert(address)
             }
         };
-        Ok(Report { address, ticket: TICKETS.fetch_add(1, Ordering::Relaxed) })
+        Ok(Report(address))
     }
 
     /// Waits for the stream, and empties the record.
@@ -68,11 +72,9 @@ impl Slot {
             }
             backend.set_zero(stream, address, size).and(backend.synchronize(stream))?;
         }
-        Ok(Some(Error::IndexOutOfRange {
-            position: !record.inverted_position as usize,
-            index: record.index,
-            len: record.len as usize,
-        }))
+        let [low, high] = record.halves;
+        let (position, index) = (record.first_position + (!low >> 32), high << 32 | low & u64::from(u32::MAX));
+        Ok(Some(Error::IndexOutOfRange { position: position as usize, index, len: record.len as usize }))
     }
 }
 

@@ -1,6 +1,12 @@
 // `__ldg` for every type: one template, with the target's read-only load beneath it.
 #pragma once
 
+// That a type is deprecated is said where the user names it.
+#if defined(__NVCC__)
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 1444
+#endif
+
 namespace hipshim {
 namespace detail {
 
@@ -83,3 +89,7 @@ HIPSHIM_LDG_INLINE auto __ldg(T* address) -> decltype(hipshim::detail::load(addr
 }
 
 #undef HIPSHIM_LDG_INLINE
+
+#if defined(__NVCC__)
+#pragma nv_diagnostic pop
+#endif

@@ -20,6 +20,13 @@ fn explain(log: &str) -> String {
     format!("{log}{}", if is_device_launch { note } else { "" })
 }
 
+impl Job<'_> {
+    /// Makes hipcc list the files that it reads. Its own `-MD` writes nothing with `--genco`.
+    pub(super) fn list_inputs(&self, command: &mut Command) {
+        front_end(command, ["-dependency-file", &self.rule_file(), "-MT", "code", "-sys-header-deps"]);
+    }
+}
+
 impl Compiler {
     pub(super) fn hipcc_command(&self, target: &Target) -> Command {
         let mut command = self.hipcc().device_command(target.offload_arch().unwrap_or_default());
@@ -39,6 +46,9 @@ impl Compiler {
         // hipcc leaves an argument unquoted if it ends like an archive, so each folder ends in a slash.
         command.args(self.options.includes.iter().map(|folder| format!("-I{folder}/")));
         command.arg(format!("-I{headers}/include/")).args(["-include", &self.defines]);
+        if matches!(job.target, Target::Cpu { .. }) {
+            command.args(["-DHIPSHIM_TARGET_CPU=1", "-include", "hipshim/cpu/services.h"]);
+        }
         match source.dialect {
             Dialect::Cuda => command.args([
                 "-nogpuinc",
@@ -49,15 +59,9 @@ impl Compiler {
             ]),
             Dialect::Hip => command.arg(format!("-I{headers}/hip/")),
         };
-        if matches!(job.target, Target::Cpu { .. }) {
-            command.args(["-DHIPSHIM_TARGET_CPU=1", "-include", "hipshim/cpu/services.h"]);
-        }
         command.args(&self.options.hipcc_flags).args(flags);
         command.args(self.options.is_relocatable.then_some("-fgpu-rdc"));
-        front_end(
-            &mut command,
-            ["-dependency-file", &job.rule_file(), "-MT", "code", "-sys-header-deps"],
-        );
+        job.list_inputs(&mut command);
         // A separate `-o` would go through a shell.
         command.args(["-x", "hip", &source.path, &format!("-o{output}")]);
         self.run(&mut command, source, job.target, explain)?;

@@ -40,8 +40,9 @@ impl Compiler {
         let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
         self.cache.get(("instructions", target), &self.hipcc().identity, |folder| {
             let source = Source::new(&Path::new(&self.headers).join("cpu/instructions.hip"))?;
-            let output = format!("{folder}/instructions.ll");
+            let (output, job) = (format!("{folder}/instructions.ll"), Job::new(folder, target));
             let mut command = self.hipcc_command(target);
+            job.list_inputs(&mut command);
             command.args(IR_FLAGS).args(IR_FORM).args([
                 "-g0",
                 "-ffp-contract=off",
@@ -54,7 +55,7 @@ impl Compiler {
                 target,
                 str::to_owned,
             )?;
-            Ok(Made { value: output.clone(), inputs: Vec::new(), output: Some(output) })
+            Ok(Made { value: output.clone(), inputs: job.prerequisites()?, output: Some(output) })
         })
     }
 

@@ -98,7 +98,10 @@ impl Compiler {
         }
         let (portable, is_real) = (target.replace("sm_", "compute_"), target.starts_with("sm_"));
         let mut command = self.nvcc_command(job);
-        command.args(&self.options.nvcc_flags);
+        // nvcc looks for the device runtime in `lib64` alone, and PyPI's toolkit has it in `lib`.
+        let nvcc = self.nvcc().path().canonicalize().map_err(Error::io(self.nvcc().path()))?;
+        link(job, "libraries", &nvcc.with_file_name("../lib"))?;
+        command.args(&self.options.nvcc_flags).arg("-Llibraries");
         match (self.options.is_relocatable, is_real) {
             (false, false) => return Ok(Code { path: job.file(&names[0]), interface }),
             (false, true) => {

@@ -10,6 +10,7 @@ mod divergence;
 mod emit;
 mod entries;
 mod flatten;
+mod neighbours;
 mod polling;
 mod program;
 mod regions;

@@ -4,7 +4,7 @@ use super::flatten::{Context, flatten};
 use super::regions::Regions;
 use super::scalar::{Function, Op, Query, Step};
 use super::shape::Lanes;
-use super::{entries, polling, tidy};
+use super::{entries, neighbours, polling, tidy};
 use crate::ir::{Name, Result, unsupported};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
@@ -50,6 +50,7 @@ impl<'c> Functions<'c> {
     fn prepare(&self, name: &str) -> Result<Rc<Prepared>> {
         let mut function = self.flattened(name)?;
         tidy::restore_locations(&mut function);
+        neighbours::merge_accesses(&mut function);
         tidy::fuse_copies(&mut function);
         entries::give_loops_one_entry(&mut function);
         tidy::remove_unused(&mut function);

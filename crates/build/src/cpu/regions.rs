@@ -135,6 +135,13 @@ impl Regions {
         &self.all[place.region].nodes[place.node]
     }
 
+    /// Whether a lane must pass the block to start another round of the loop.
+    pub fn runs_every_round(&self, region: usize, block: usize) -> bool {
+        let nodes = &self.all[region].nodes;
+        let dominators = |&node: &usize| (node != 0).then(|| nodes[node].dominator);
+        std::iter::successors(Some(self.continue_place(region).node), dominators).any(|node| nodes[node].kind == Kind::Block(block))
+    }
+
     /// The regions around a block, from the inside out.
     pub fn around(&self, block: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(self.region_of[block]), |&region| self.all[region].parent)

@@ -134,10 +134,12 @@ impl<'a, 'm> Cursor<'a, 'm> {
 
     /// Skips a group in parentheses, if one is next.
     pub fn skip_group(&mut self) -> Result<()> {
-        if self.eat(b'(') {
-            while !self.eat(b')') {
-                self.next()?;
-                self.skip_group()?;
+        let mut depth = usize::from(self.eat(b'('));
+        while depth > 0 {
+            match self.next()? {
+                Token::Symbol(b'(') => depth += 1,
+                Token::Symbol(b')') => depth -= 1,
+                _ => {}
             }
         }
         Ok(())

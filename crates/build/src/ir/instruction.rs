@@ -207,6 +207,7 @@ impl Cursor<'_, '_> {
 
     fn call(&mut self) -> Result<Operation> {
         self.attributes()?;
+        self.address_space()?;
         let result = self.ty()?;
         if self.peek() == Some(Token::Symbol(b'(')) {
             unsupported!("a call with a variable number of arguments is not supported");

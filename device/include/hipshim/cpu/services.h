@@ -2,6 +2,9 @@
 #pragma once
 #pragma clang system_header
 
+// The CPU device reads this call's arguments, which the optimiser would else fold into its body.
+extern "C" __attribute__((device, used)) void __assert_fail(const char*, const char*, unsigned, const char*);
+
 namespace hipshim {
 namespace cpu {
 

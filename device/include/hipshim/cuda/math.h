@@ -1,50 +1,21 @@
-// The math library: clang's, over ROCm's, but for the functions whose meaning differs from CUDA's.
+// The math library.
 #pragma once
+#include "library_math.h"
+#include "mended_math.h"
 
-#include <__clang_hip_libdevice_declares.h>
-
-#define min hipshim_unused_min
-#define max hipshim_unused_max
-#define __saturatef hipshim_unused_saturatef
-#define __fdividef hipshim_unused_fdividef
-#define __fadd_rn hipshim_unused_fadd_rn
-#define __fsub_rn hipshim_unused_fsub_rn
-#define __fmul_rn hipshim_unused_fmul_rn
-#define __fdiv_rn hipshim_unused_fdiv_rn
-#define __frcp_rn hipshim_unused_frcp_rn
-#define __fsqrt_rn hipshim_unused_fsqrt_rn
-#define __fmaf_rn hipshim_unused_fmaf_rn
-#define __dadd_rn hipshim_unused_dadd_rn
-#define __dsub_rn hipshim_unused_dsub_rn
-#define __dmul_rn hipshim_unused_dmul_rn
-#define __ddiv_rn hipshim_unused_ddiv_rn
-#define __drcp_rn hipshim_unused_drcp_rn
-#define __dsqrt_rn hipshim_unused_dsqrt_rn
-#define __fma_rn hipshim_unused_fma_rn
-#include <__clang_hip_math.h>
+// Clang's overloads of these two would turn short integers into `double`.
+#define min hipshim_clang_min
+#define max hipshim_clang_max
+#include <__clang_hip_cmath.h>
 #undef min
 #undef max
-#undef __saturatef
-#undef __fdividef
-#undef __fadd_rn
-#undef __fsub_rn
-#undef __fmul_rn
-#undef __fdiv_rn
-#undef __frcp_rn
-#undef __fsqrt_rn
-#undef __fmaf_rn
-#undef __dadd_rn
-#undef __dsub_rn
-#undef __dmul_rn
-#undef __ddiv_rn
-#undef __drcp_rn
-#undef __dsqrt_rn
-#undef __fma_rn
-
-#include <__clang_hip_cmath.h>
 
 HIPSHIM_DEVICE float __saturatef(float x) { return x > 0 ? fminf(x, 1) : 0; }
-HIPSHIM_DEVICE float __fdividef(float x, float y) { return x * __builtin_amdgcn_rcpf(y); }
+HIPSHIM_DEVICE float __fdividef(float x, float y) {
+  // The hardware's reciprocal takes no subnormal, and gives none.
+  const float scale = fabsf(y) < 0x1p-126f ? 0x1p24f : 1;
+  return x * scale * (fabsf(y) > 0x1p126f ? copysignf(0, y) : __builtin_amdgcn_rcpf(y * scale));
+}
 HIPSHIM_DEVICE float __tanhf(float x) { return tanhf(x); }
 
 #define HIPSHIM_ORDERED(low, high, Result, A, B) \

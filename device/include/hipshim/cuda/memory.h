@@ -74,8 +74,8 @@ HIPSHIM_STORE(__stcs) {
 
 #define HIPSHIM_IN_SPACE(number, pointer) ((__attribute__((address_space(number))) void*)(pointer))
 
-HIPSHIM_DEVICE unsigned __isShared(const void* address) { return __builtin_amdgcn_is_shared(HIPSHIM_IN_SPACE(0, address)); }
-HIPSHIM_DEVICE unsigned __isLocal(const void* address) { return __builtin_amdgcn_is_private(HIPSHIM_IN_SPACE(0, address)); }
+HIPSHIM_DEVICE_INLINE unsigned __isShared(const void* address) { return __builtin_amdgcn_is_shared(HIPSHIM_IN_SPACE(0, address)); }
+HIPSHIM_DEVICE_INLINE unsigned __isLocal(const void* address) { return __builtin_amdgcn_is_private(HIPSHIM_IN_SPACE(0, address)); }
 /// AMD keeps constants in global memory.
 HIPSHIM_DEVICE unsigned __isGlobal(const void* address) { return !__isShared(address) && !__isLocal(address); }
 

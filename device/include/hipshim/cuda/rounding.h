@@ -80,7 +80,7 @@ template <class T> HIPSHIM_DEVICE_INLINE T fuse(Rounding mode, T a, T b, T c) {
   const T product = x * y, low = fma(x, y, -product), addend = ldexp(z, max(gap, -far));
   const T middle = addend + low, high = product + middle;
   T error = ((high - ldexp(nearest, -scale)) + sum_error(product, middle)) + sum_error(addend, low);
-  if (product == 0 || (gap > far && c != 0)) error = isfinite(c) ? product : 0;
+  if (product == 0 || (gap > far && c != 0)) error = isfinite(c) && isfinite(product) ? product : 0;
   return direct_sum(mode, nearest, error, signbit(product) || signbit(c));
 }
 
@@ -101,6 +101,7 @@ template <class T> HIPSHIM_DEVICE_INLINE T fuse(Rounding mode, T a, T b, T c) {
 HIPSHIM_EACH_ROUNDING(HIPSHIM_ARITHMETIC, float, __f, __fmaf)
 HIPSHIM_EACH_ROUNDING(HIPSHIM_ARITHMETIC, double, __d, __fma)
 HIPSHIM_EACH_ROUNDING(HIPSHIM_IEEE_FUSED, float)
+HIPSHIM_DEVICE float __frsqrt_rn(float x) { return 1 / __builtin_sqrt(double(x)); }
 
 #undef HIPSHIM_IEEE_FUSED
 #undef HIPSHIM_ARITHMETIC

@@ -433,7 +433,19 @@ impl Flattener<'_> {
             return self.library_call(&format!("{name}_16"), &args[..arity]);
         }
         let args: Vec<Var> = args[..arity].iter().map(|&var| self.widen(var, ty)).collect();
-        let result = self.pure(Pure::Intrinsic(name), &args);
+        let mut result = self.pure(Pure::Intrinsic(name), &args);
+        if let ("minnum" | "maxnum", &[a, b]) = (name, &args[..]) {
+            result = self.order_zeros(if name == "minnum" { Operator::Or } else { Operator::And }, a, b, result);
+        }
         self.narrow(result, ty)
+    }
+
+    /// A GPU puts -0 below 0, where the host's choice between them is arbitrary.
+    fn order_zeros(&mut self, combine: Operator, a: Var, b: Var, chosen: Var) -> Var {
+        let ty = self.function.ty(a);
+        let [left, right] = [a, b].map(|var| self.cast(Cast::Bits, var, Scalar::Int(ty.bits())));
+        let bits = self.binary(combine, left, right);
+        let (are_equal, tie) = (self.compare(Predicate::Oeq, a, b), self.cast(Cast::Bits, bits, ty));
+        self.select(are_equal, tie, chosen)
     }
 }

@@ -1,0 +1,7 @@
+//! Compiles the benchmarks' kernels, with and without checked mode.
+
+fn main() {
+    for (name, is_checked) in [("plain", false), ("checked", true)] {
+        hipshim_build::Build::new().file("kernels/suite.cu").checked(is_checked).compile(name);
+    }
+}

@@ -1,0 +1,1 @@
+#include <hipshim/groups/algorithms.h>

@@ -1,0 +1,1 @@
+#include <hipshim/cub/block_reduce.h>

@@ -1,0 +1,1 @@
+#include <hipshim/cub/load_store.h>

@@ -1,0 +1,31 @@
+//! Compiles the tests' kernels.
+
+#[path = "generated/program.rs"]
+mod program;
+#[path = "generated/source.rs"]
+mod source;
+
+use hipshim_build::Build;
+use std::path::PathBuf;
+
+const CPU: [&str; 2] = ["cpu:wave64", "cpu:wave32"];
+
+fn main() -> std::io::Result<()> {
+    let kernels = |files: &[&str]| Build::new().files(files.iter().map(|file| format!("kernels/{file}"))).clone();
+    kernels(&["ldg.cu", "ldg.hip"]).compile("ldg");
+    kernels(&["language.cu", "language.hip"]).compile("language");
+    kernels(&["bindings.cu", "more_bindings.cu"]).map_type("Mapped", "crate::bindings::OwnStruct").compile("bindings");
+    kernels(&["shapes.cu"]).compile("shapes");
+    kernels(&["faults.cu", "faults.hip"]).targets(CPU).checked(true).compile("faults");
+    Build::new().dir("kernels/linked").rdc(true).compile("linked");
+    Build::new().dir("kernels/probes").bindings(false).checked(false).compile("probes");
+
+    let generated = PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default()).join("generated");
+    std::fs::create_dir_all(&generated)?;
+    for seeds in program::SEEDS.collect::<Vec<_>>().chunks(12) {
+        std::fs::write(generated.join(format!("{}.cu", seeds[0])), source::of_seeds(seeds))?;
+    }
+    let files = program::SEEDS.step_by(12).map(|first| generated.join(format!("{first}.cu")));
+    Build::new().files(files).bindings(false).compile("generated");
+    Ok(())
+}
