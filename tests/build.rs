@@ -10,6 +10,8 @@ use std::path::PathBuf;
 
 const CPU: [&str; 2] = ["cpu:wave64", "cpu:wave32"];
 
+const CANDLE: [&str; 6] = ["quantized", "cast", "conv", "indexing", "reduce", "sort"];
+
 fn main() -> std::io::Result<()> {
     let kernels = |files: &[&str]| Build::new().files(files.iter().map(|file| format!("kernels/{file}"))).clone();
     kernels(&["ldg.cu", "ldg.hip"]).compile("ldg");
@@ -19,6 +21,16 @@ fn main() -> std::io::Result<()> {
     kernels(&["faults.cu", "faults.hip"]).targets(CPU).checked(true).compile("faults");
     Build::new().dir("kernels/linked").rdc(true).compile("linked");
     Build::new().dir("kernels/probes").bindings(false).checked(false).compile("probes");
+
+    println!("cargo::rerun-if-env-changed=HIPSHIM_CORPUS");
+    let corpus = match std::env::var("HIPSHIM_CORPUS") {
+        Ok(root) => CANDLE.map(|module| format!("{root}/candle-kernels/src/{module}.cu")).to_vec(),
+        // Its tests are then skipped, but they still name an image.
+        Err(_) => vec!["kernels/more_bindings.cu".into()],
+    };
+    // It takes minutes to compile for the CPU, so one wave size must do.
+    let targets = std::env::var("DEP_HIPSHIM_TARGETS").unwrap_or_default().replace("cpu:wave32", "");
+    Build::new().files(corpus).targets([targets]).nvcc_flag("--expt-relaxed-constexpr").bindings(false).checked(false).compile("corpus");
 
     let generated = PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default()).join("generated");
     std::fs::create_dir_all(&generated)?;

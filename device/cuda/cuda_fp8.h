@@ -107,7 +107,7 @@ HIPSHIM_ANYWHERE __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t x, 
     Four() = default; \
     HIPSHIM_FROM_PAIRS(Four, Two, __half2) \
     HIPSHIM_FROM_PAIRS(Four, Two, __nv_bfloat162) \
-    HIPSHIM_EXPLICIT Four(float4 x) : Four(double4{x.x, x.y, x.z, x.w}) {} \
+    HIPSHIM_EXPLICIT Four(float4 x) : __x(Two(float2{x.x, x.y}).__x | unsigned(Two(float2{x.z, x.w}).__x) << 16) {} \
     HIPSHIM_EXPLICIT Four(double4 x) : __x(Two(double2{x.x, x.y}).__x | unsigned(Two(double2{x.z, x.w}).__x) << 16) {} \
     HIPSHIM_EXPLICIT operator float4() const { \
       using hipshim::detail::from_fp8; \

@@ -17,17 +17,16 @@ struct Bytes {
   unsigned char all[256];
 };
 
-constexpr unsigned THREADS = HIPSHIM_TARGET_CPU ? 1024 : 128;
 
 /// Stands for a list of indices that are evenly spaced.
 struct Strided;
 
 /// Indices and results pass by once, so they leave the caches to the table.
-template <class Index> __device__ Index index_at(const Index* indices, const Job&, unsigned position) {
+template <class Index> __device__ Index index_at(const Index* indices, const Job&, size_t position) {
   return __ldcs(indices + position);
 }
 
-__device__ inline uint64_t index_at(const Strided*, const Job& job, unsigned position) {
+__device__ inline uint64_t index_at(const Strided*, const Job& job, size_t position) {
   return job.start + position * job.stride;
 }
 
@@ -42,23 +41,29 @@ __device__ inline void report(const Job& job, unsigned position, uint64_t index)
 
 #if HIPSHIM_TARGET_CPU
 
-/// A processor looks ahead by itself, and copies an element best as a whole.
+/// A processor looks ahead by itself, so one thread walks a run of elements and copies each whole.
+constexpr unsigned THREADS = 1, RUN = 4096;
+
 template <class Word, class Index> __device__ void gather(const Word* table, const Index* indices, Word* output, const Job& job) {
-  const unsigned position = blockIdx.x * THREADS + threadIdx.x;
-  if (position >= job.count) return;
-  const uint64_t index = index_at(indices, job, position);
-  if (index >= job.table_len) return report(job, position, index);
-  const auto copy = [&](size_t words) { memcpy(output + position * words, table + index * words, words * sizeof(Word)); };
+  const auto walk = [=](size_t words) __attribute__((always_inline)) {
+    const size_t end = min(job.count, (blockIdx.x + 1) * RUN);
+    for (size_t position = blockIdx.x * RUN; position < end; ++position) {
+      const uint64_t index = index_at(indices, job, position);
+      if (index < job.table_len) memcpy(output + position * words, table + index * words, words * sizeof(Word));
+      else report(job, position, index);
+    }
+  };
   switch (job.words_per_element) {
-  case 1: return copy(1);
-  case 2: return copy(2);
-  case 3: return copy(3);
-  default: return copy(job.words_per_element);
+  case 1: return walk(1);
+  case 2: return walk(2);
+  case 3: return walk(3);
+  default: return walk(job.words_per_element);
   }
 }
 
 #else
 
+constexpr unsigned THREADS = 128;
 /// The loads that a thread starts before it waits for one.
 constexpr unsigned IN_FLIGHT = 8;
 

@@ -15,8 +15,9 @@ mod compiled {
 /// A launch moves no more words than this, so that the kernels count in 32 bits.
 const MAX_WORDS: usize = 1 << 30;
 const MAX_WORD_BYTES: usize = 16;
-/// The words of a GPU's thread. On the CPU a thread has one element.
+/// A thread's words on a GPU, and its elements on the CPU, as `device/kernels/gather.cu` has them.
 const IN_FLIGHT: usize = 8;
+const RUN: usize = 4096;
 /// `Bytes` in `device/kernels/gather.cu`.
 const PUT_BYTES: usize = 256;
 
@@ -111,7 +112,7 @@ impl Stream {
                 }
             }
             let needed_threads = match self.device_info().kind {
-                DeviceKind::Cpu => range.len(),
+                DeviceKind::Cpu => range.len().div_ceil(RUN),
                 _ => (range.len() * words_per_element.max(1)).div_ceil(IN_FLIGHT),
             };
             arguments.push_view_mut(output.slice_mut(range).0);

@@ -4,6 +4,7 @@
 //! driver is there. `HIPSHIM_TEST_SMALL=1` keeps every input small.
 
 mod bindings;
+mod corpus;
 mod faults;
 mod gather;
 mod generated;
@@ -34,6 +35,8 @@ enum Scope {
     NotAmd,
     /// All, unless inputs must be small.
     Large,
+    /// All but `cpu:wave32`, if the build had the corpus.
+    Corpus,
 }
 
 type Test = (&'static str, Scope, fn(&Device) -> Result<()>);
@@ -68,7 +71,7 @@ fn open(name: &str) -> Result<Device> {
 }
 
 fn main() -> ExitCode {
-    let all = [bindings::TESTS, faults::TESTS, gather::TESTS, generated::TESTS, language::TESTS, ldg::TESTS, memory::TESTS, probes::TESTS, shapes::TESTS, streams::TESTS];
+    let all = [bindings::TESTS, corpus::TESTS, faults::TESTS, gather::TESTS, generated::TESTS, language::TESTS, ldg::TESTS, memory::TESTS, probes::TESTS, shapes::TESTS, streams::TESTS];
     let pinned = std::env::var("HIPSHIM_DEVICE").unwrap_or_default();
     let is_small = std::env::var_os("HIPSHIM_TEST_SMALL").is_some();
     let devices = [("cpu:wave64", DeviceKind::Cpu), ("cpu:wave32", DeviceKind::Cpu), ("rocm", DeviceKind::Rocm), ("cuda", DeviceKind::Cuda)];
@@ -82,9 +85,14 @@ fn main() -> ExitCode {
                 Scope::Cpu => kind == DeviceKind::Cpu,
                 Scope::Hip => kind != DeviceKind::Cuda,
                 Scope::NotAmd => kind != DeviceKind::Rocm,
+                Scope::Corpus => device != "cpu:wave32",
                 Scope::All | Scope::Large => true,
             };
-            let is_skipped = (opened.is_err() && !is_required) || (is_small && matches!(scope, Scope::Large));
+            let is_skipped = match scope {
+                Scope::Large if is_small => true,
+                Scope::Corpus if option_env!("HIPSHIM_CORPUS").is_none() => true,
+                _ => opened.is_err() && !is_required,
+            };
             let trial = Trial::test(format!("{device}{}", name.trim_start_matches("device")), move || Ok(test(&open(device)?)?));
             trials.extend(applies.then_some(trial.with_ignored_flag(is_skipped)));
         }

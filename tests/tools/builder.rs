@@ -105,3 +105,16 @@ fn parameters_that_differ_between_targets_are_refused() {
     let source = project.write("k.cu", "struct Lanes { char all[HIPSHIM_WAVE_SIZE]; };\nextern \"C\" __global__ void k(Lanes lanes) {}\n");
     assert_fails(project.build("gfx90a,gfx1030").file(source), &["gfx1030", "`lanes` as 32 bytes", "not 64"]);
 }
+
+#[test]
+fn cudas_identity_is_set_for_a_build_or_for_a_file() {
+    let project = Project::new();
+    let expecting = |name, arch, major| project.write(name, format!("static_assert(__CUDA_ARCH__ == {arch} && CUDART_VERSION / 1000 == {major});\n"));
+    project.build("gfx90a").file(expecting("default.cu", 890, 12)).try_compile("k").unwrap();
+
+    let (all, own) = (expecting("all.cu", 750, 11), expecting("own.cu", 610, 11));
+    let mut build = project.build("gfx90a");
+    build.files([&all, &own]).define_for(&own, "__CUDA_ARCH__", "610").define("__CUDA_ARCH__", "750").define("__CUDACC_VER_MAJOR__", "11");
+    build.try_compile("k").unwrap();
+    assert_fails(build.define_for("other.cu", "A", "1"), &["other.cu", "not a source of this build"]);
+}

@@ -2,6 +2,8 @@
 
 mod builder;
 mod config;
+mod corpus;
+mod coverage;
 mod disassembly;
 mod packages;
 

@@ -1,4 +1,4 @@
-use crate::compile::{Compiler, Options, Unit};
+use crate::compile::{Compiler, Define, Options, Unit};
 use crate::image::Built;
 use crate::source::Source;
 use crate::{Error, Result, Target, bindings, cargo, files, image, interface, jobs};
@@ -14,7 +14,7 @@ pub struct Build {
     files: Vec<PathBuf>,
     folders: Vec<PathBuf>,
     includes: Vec<PathBuf>,
-    defines: Vec<(String, String)>,
+    defines: Vec<Define>,
     hipcc_flags: Vec<String>,
     nvcc_flags: Vec<String>,
     targets: Vec<String>,
@@ -55,8 +55,17 @@ impl Build {
     }
 
     /// Defines a macro. Without a value it is 1.
+    ///
+    /// `__CUDA_ARCH__`, `__CUDACC_VER_MAJOR__` and `__CUDACC_VER_MINOR__` set what a `.cu` file sees
+    /// on AMD and the CPU. nvcc keeps its own.
     pub fn define<'a>(&mut self, name: &str, value: impl Into<Option<&'a str>>) -> &mut Self {
-        self.defines.push((name.into(), value.into().unwrap_or("1").into()));
+        self.defines.push(Define { name: name.into(), value: value.into().unwrap_or("1").into(), source: None });
+        self
+    }
+
+    /// Defines a macro for one of the sources, over any definition for all.
+    pub fn define_for(&mut self, source: impl AsRef<Path>, name: &str, value: &str) -> &mut Self {
+        self.defines.push(Define { name: name.into(), value: value.into(), source: Some(source.as_ref().into()) });
         self
     }
 
@@ -146,7 +155,7 @@ impl Build {
         let (out_dir, targets, units) =
             (self.output_folder()?, self.chosen_targets()?, self.units()?);
         let compiler =
-            Compiler::new(self.options()?, &targets, &out_dir.join(format!("hipshim-{name}")))?;
+            Compiler::new(self.options(&units)?, &targets, &out_dir.join(format!("hipshim-{name}")))?;
         let built = build_all(&compiler, &units, &targets)?;
         let mut text = image::write(&built, &targets);
         if !self.omits_bindings {
@@ -178,7 +187,7 @@ impl Build {
             ));
         }
         let compiler =
-            Compiler::new(self.options()?, &targets, &self.output_folder()?.join("hipshim"))?;
+            Compiler::new(self.options(&units)?, &targets, &self.output_folder()?.join("hipshim"))?;
         let codes =
             build_all(&compiler, &units, &targets)?.into_iter().flat_map(|built| built.codes);
         let codes = codes
@@ -230,8 +239,16 @@ impl Build {
         }
     }
 
-    fn options(&self) -> Result<Options> {
-        for (name, value) in &self.defines {
+    fn options(&self, units: &[Unit]) -> Result<Options> {
+        let mut defines = self.defines.clone();
+        defines.sort_by_key(|define| define.source.is_some());
+        for Define { name, value, source } in &mut defines {
+            if let Some(path) = source {
+                *path = files::text_of(path)?.into();
+                if units.iter().flat_map(|unit| &unit.sources).all(|source| Path::new(&source.path) != path) {
+                    return Err(Error::Input(format!("`define_for` names {}, which is not a source of this build", path.display())));
+                }
+            }
             let is_name = |it: char| it.is_alphanumeric() || "_(), .".contains(it);
             if name.is_empty()
                 || !name.chars().all(is_name)
@@ -271,7 +288,7 @@ impl Build {
                 .iter()
                 .map(|folder| files::text_of(folder))
                 .collect::<Result<_>>()?,
-            defines: self.defines.clone(),
+            defines,
             hipcc_flags: self.hipcc_flags.clone(),
             nvcc_flags: self.nvcc_flags.clone(),
             is_relocatable: self.is_relocatable,

@@ -58,3 +58,8 @@ fn main() -> Result<()> {
     println!("{device}: {COUNT} particles bounced {bounces} times, as they did on the host");
     Ok(())
 }
+
+#[test]
+fn the_device_agrees_with_the_host() -> Result<()> {
+    main()
+}

@@ -7,6 +7,9 @@ use crate::{Error, Result, Target, files};
 use std::path::Path;
 use std::process::Command;
 
+/// What nvcc accepts, and clang would refuse or warn of.
+const NVCC_LENIENCE: [&str; 5] = ["-Wno-c++11-narrowing", "-Wno-register", "-Wno-pass-failed", "-Wno-reserved-user-defined-literal", "-Wno-invalid-constexpr"];
+
 /// Flags for clang's front end, which hipcc would else read or drop.
 fn front_end<'a>(command: &mut Command, flags: impl IntoIterator<Item = &'a str>) {
     command.args(flags.into_iter().flat_map(|flag| ["-Xclang", flag]));
@@ -45,12 +48,12 @@ impl Compiler {
         let mut command = self.hipcc_command(job.target);
         // hipcc leaves an argument unquoted if it ends like an archive, so each folder ends in a slash.
         command.args(self.options.includes.iter().map(|folder| format!("-I{folder}/")));
-        command.arg(format!("-I{headers}/include/")).args(["-include", &self.defines]);
+        command.arg(format!("-I{headers}/include/")).args(["-include", &self.write_defines(source, job)?]);
         if matches!(job.target, Target::Cpu { .. }) {
             command.args(["-DHIPSHIM_TARGET_CPU=1", "-include", "hipshim/cpu/services.h"]);
         }
         match source.dialect {
-            Dialect::Cuda => command.args([
+            Dialect::Cuda => command.args(NVCC_LENIENCE).args([
                 "-nogpuinc",
                 "-isystem",
                 &format!("{headers}/cuda/"),

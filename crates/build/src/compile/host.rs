@@ -16,6 +16,8 @@ const OPTIONAL: [&str; 5] = ["avx512f", "avx512vl", "avx512bw", "avx512dq", "avx
 
 /// Lanes are threads, so AMD's own vectors would only be taken apart again.
 const IR_FLAGS: [&str; 4] = ["-O3", "-gline-tables-only", "-fno-vectorize", "-fno-slp-vectorize"];
+/// Each instruction becomes several vector ones, so a GPU's long unrolling would take minutes to compile.
+const SHORT_UNROLLING: [&str; 2] = ["-mllvm", "-pragma-unroll-threshold=300"];
 const IR_FORM: [&str; 2] = ["-S", "-emit-llvm"];
 /// Merging the accesses of two branches would lose their lines.
 const CHECKED_FLAGS: [&str; 4] =
@@ -68,7 +70,7 @@ impl Compiler {
         let (device_ir, host_ir, path) =
             (job.file("device.ll"), job.file("host.ll"), job.file("code.so"));
         let is_checked = self.options.is_checked;
-        let flags = [&IR_FLAGS[..], if is_checked { &CHECKED_FLAGS } else { &[] }].concat();
+        let flags = [&IR_FLAGS[..], &SHORT_UNROLLING, if is_checked { &CHECKED_FLAGS } else { &[] }].concat();
         self.device_pass(sources, &flags, &IR_FORM, &device_ir, job)?;
 
         let (module, library) =

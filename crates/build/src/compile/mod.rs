@@ -10,7 +10,7 @@ use crate::source::{Dialect, Source};
 use crate::{Error, Hipcc, Nvcc, Result, Target, cargo, files, headers};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 
@@ -19,12 +19,19 @@ use std::sync::{Mutex, PoisonError};
 pub struct Options {
     /// Absolute folders.
     pub includes: Vec<String>,
-    /// Each macro's name and value.
-    pub defines: Vec<(String, String)>,
+    pub defines: Vec<Define>,
     pub hipcc_flags: Vec<String>,
     pub nvcc_flags: Vec<String>,
     pub is_relocatable: bool,
     pub is_checked: bool,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub struct Define {
+    pub name: String,
+    pub value: String,
+    /// The one source that it is for, if it is not for all.
+    pub source: Option<PathBuf>,
 }
 
 /// One source, or all of them where they are linked.
@@ -56,8 +63,6 @@ pub struct Code {
 pub struct Compiler {
     options: Options,
     headers: String,
-    /// A header with the user's macros, which thus never pass through a shell.
-    defines: String,
     hipcc: Option<&'static Hipcc>,
     nvcc: Option<Nvcc>,
     pub cache: Cache,
@@ -97,19 +102,27 @@ impl Compiler {
         let hipcc =
             targets.iter().any(|target| !is_nvidia(target)).then(Hipcc::find).transpose()?;
         let nvcc = targets.iter().any(is_nvidia).then(Nvcc::find).transpose()?;
-        let defines = folder.join("defines.h");
-        let lines = options.defines.iter().map(|(name, value)| format!("#define {name} {value}\n"));
-        files::write(&defines, lines.collect::<String>())?;
-        let (headers, defines) = (headers::unpack(folder)?, files::text_of(&defines)?);
+        let headers = headers::unpack(folder)?;
         Ok(Self {
             options,
-            headers,
-            defines,
-            hipcc,
+            headers, hipcc,
             nvcc,
             cache: Cache::new(folder),
             warnings: Mutex::default(),
         })
+    }
+
+    /// Writes the user's macros as a header, so that they never pass through a shell.
+    fn write_defines(&self, source: &Source, job: &Job) -> Result<String> {
+        let is_nvidia = matches!(job.target, Target::Nvidia(_));
+        let applies = |define: &&Define| {
+            let is_nvccs_own = define.name.starts_with("__CUDA_ARCH") || define.name.starts_with("__CUDACC_VER");
+            define.source.as_ref().is_none_or(|only| only == Path::new(&source.path)) && !(is_nvidia && is_nvccs_own)
+        };
+        let line = |Define { name, value, .. }: &Define| format!("#undef {}\n#define {name} {value}\n", name.split('(').next().unwrap_or(name));
+        let path = job.file("defines.h");
+        files::write(Path::new(&path), self.options.defines.iter().filter(applies).map(line).collect::<String>())?;
+        Ok(path)
     }
 
     fn hipcc(&self) -> &Hipcc {

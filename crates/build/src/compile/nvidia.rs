@@ -51,7 +51,7 @@ impl Compiler {
         );
         links.iter().try_for_each(|(name, path)| link(job, name, path))?;
         link(job, "headers", &Path::new(&self.headers).join("include"))?;
-        link(job, "defines.h", Path::new(&self.defines))?;
+        self.write_defines(source, job)?;
         let stub = format!("#include <hipshim/ldg.h>\n#include \"hipshim-source/{name}\"\n");
         files::write(Path::new(&job.file("unit.cu")), stub)?;
 

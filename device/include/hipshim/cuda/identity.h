@@ -19,11 +19,11 @@
 #define CUDA_VERSION CUDART_VERSION
 #endif
 
-#ifndef __CUDA_ARCH_LIST__
-#define __CUDA_ARCH_LIST__ 890
+#ifndef __CUDA_ARCH__
+#define __CUDA_ARCH__ 890
 #endif
-#if defined(__HIP_DEVICE_COMPILE__) && !defined(__CUDA_ARCH__)
-#define __CUDA_ARCH__ __CUDA_ARCH_LIST__
+#ifndef __CUDA_ARCH_LIST__
+#define __CUDA_ARCH_LIST__ __CUDA_ARCH__
 #endif
 
 // Clang has both of these always.

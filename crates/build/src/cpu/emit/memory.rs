@@ -135,13 +135,7 @@ impl Emitter<'_> {
             }
             Vec::new()
         };
-        let by_lane = |this: &mut Self| {
-            let inputs = this.lane_inputs(step);
-            if inputs.iter().all(|input| input.ty.length.is_none()) {
-                return store_one(this, &inputs);
-            }
-            this.each_lane(&inputs, |this, _, inputs| store_one(this, inputs))
-        };
+        let by_lane = |this: &mut Self| this.write_by_lane(step, store_one);
         let Some(&first) = step.args.get(1) else { return };
         let ty = self.function.ty(first);
         let is_array = (0..).zip(offsets).zip(&step.args[1..]).all(|((index, &offset), &var)| {
@@ -168,6 +162,15 @@ impl Emitter<'_> {
         };
         let condition = self.all_in_line(&[&line]);
         self.mostly(condition, together, partly);
+    }
+
+    /// Makes a write for each active lane, or once if all would make the same.
+    fn write_by_lane(&mut self, step: &Step, write: impl Fn(&mut Self, &[Reg]) -> Vec<Reg>) -> Vec<Reg> {
+        let inputs = self.lane_inputs(step);
+        if inputs.iter().all(|input| input.ty.length.is_none()) {
+            return write(self, &inputs);
+        }
+        self.each_lane(&inputs, |this, _, inputs| write(this, inputs))
     }
 
     /// Whether every lane is active and every line holds.
@@ -216,10 +219,7 @@ impl Emitter<'_> {
             ));
             Vec::new()
         };
-        let by_lane = |this: &mut Self| {
-            let inputs = this.lane_inputs(step);
-            this.each_lane(&inputs, |this, _, inputs| transfer(this, inputs))
-        };
+        let by_lane = |this: &mut Self| this.write_by_lane(step, transfer);
         let size = self.function.constant(step.args[2]);
         let source_stride = if matches!(step.op, Op::Copy) { size } else { Some(0) };
         match (self.line(step.args[0]), self.line(step.args[1])) {
