@@ -46,7 +46,9 @@ def main() -> None:
     bandwidth = (2 << 30) / microseconds(lambda: target.copy_(source))
     print(f"{torch.cuda.get_device_name()}: a copy moves {bandwidth / 1e6:.2f} TB/s.")
     print("Microseconds of hipshim, then of the better peer.\n")
-    print("| Bytes | Of copy bandwidth | 2¹² | 2¹⁶ | 2²⁰ | 2²⁴ | 2²⁷ |\n" + "|---" * 7 + "|", end="")
+    print(
+        "| Bytes | Of copy bandwidth | 2¹² | 2¹⁶ | 2²⁰ | 2²⁴ | 2²⁷ |\n" + "|---" * 7 + "|", end=""
+    )
     for line in ours.splitlines():
         size, power, time = (float(word) for word in line.split())
         if power == 12:

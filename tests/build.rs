@@ -13,10 +13,14 @@ const CPU: [&str; 2] = ["cpu:wave64", "cpu:wave32"];
 const CANDLE: [&str; 6] = ["quantized", "cast", "conv", "indexing", "reduce", "sort"];
 
 fn main() -> std::io::Result<()> {
-    let kernels = |files: &[&str]| Build::new().files(files.iter().map(|file| format!("kernels/{file}"))).clone();
+    let kernels = |files: &[&str]| {
+        Build::new().files(files.iter().map(|file| format!("kernels/{file}"))).clone()
+    };
     kernels(&["ldg.cu", "ldg.hip"]).compile("ldg");
     kernels(&["language.cu", "language.hip"]).compile("language");
-    kernels(&["bindings.cu", "more_bindings.cu"]).map_type("Mapped", "crate::bindings::OwnStruct").compile("bindings");
+    kernels(&["bindings.cu", "more_bindings.cu"])
+        .map_type("Mapped", "crate::bindings::OwnStruct")
+        .compile("bindings");
     kernels(&["shapes.cu"]).compile("shapes");
     kernels(&["faults.cu", "faults.hip"]).targets(CPU).checked(true).compile("faults");
     Build::new().dir("kernels/linked").rdc(true).compile("linked");
@@ -29,10 +33,18 @@ fn main() -> std::io::Result<()> {
         Err(_) => vec!["kernels/more_bindings.cu".into()],
     };
     // It takes minutes to compile for the CPU, so one wave size must do.
-    let targets = std::env::var("DEP_HIPSHIM_TARGETS").unwrap_or_default().replace("cpu:wave32", "");
-    Build::new().files(corpus).targets([targets]).nvcc_flag("--expt-relaxed-constexpr").bindings(false).checked(false).compile("corpus");
+    let targets =
+        std::env::var("DEP_HIPSHIM_TARGETS").unwrap_or_default().replace("cpu:wave32", "");
+    Build::new()
+        .files(corpus)
+        .targets([targets])
+        .nvcc_flag("--expt-relaxed-constexpr")
+        .bindings(false)
+        .checked(false)
+        .compile("corpus");
 
-    let generated = PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default()).join("generated");
+    let generated =
+        PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default()).join("generated");
     std::fs::create_dir_all(&generated)?;
     for seeds in program::SEEDS.collect::<Vec<_>>().chunks(12) {
         std::fs::write(generated.join(format!("{}.cu", seeds[0])), source::of_seeds(seeds))?;

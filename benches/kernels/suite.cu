@@ -1,6 +1,7 @@
 // One source for hipshim and for PoCL. Every kernel has the same parameters.
 #ifdef __OPENCL_VERSION__
-#define KERNEL(name, In, Out) kernel void name(global const In* a, global const In* b, global Out* out, int n)
+#define KERNEL(name, In, Out) \
+  kernel void name(global const In* a, global const In* b, global Out* out, int n)
 #define SHARED local
 #define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
 #define X ((int)get_local_id(0))
@@ -11,7 +12,8 @@
 #define GLOBAL_Y ((int)get_global_id(1))
 #define atomicAdd atomic_add
 #else
-#define KERNEL(name, In, Out) extern "C" __global__ void name(const In* a, const In* b, Out* out, int n)
+#define KERNEL(name, In, Out) \
+  extern "C" __global__ void name(const In* a, const In* b, Out* out, int n)
 #define SHARED __shared__
 #define SYNC() __syncthreads()
 #define X int(threadIdx.x)
@@ -36,7 +38,8 @@ KERNEL(gather, int, int) {
 
 KERNEL(stencil, float, float) {
   const int x = GLOBAL_X, y = GLOBAL_Y, i = y * n + x;
-  if (x > 0 && y > 0 && x < n - 1 && y < n - 1) out[i] = .2f * (a[i] + a[i - 1] + a[i + 1] + a[i - n] + a[i + n]);
+  if (x > 0 && y > 0 && x < n - 1 && y < n - 1)
+    out[i] = .2f * (a[i] + a[i - 1] + a[i + 1] + a[i - n] + a[i + n]);
 }
 
 KERNEL(tree_sum, float, float) {
@@ -102,9 +105,11 @@ KERNEL(histogram, int, int) {
 
 KERNEL(transpose, float, float) {
   SHARED float tile[32][33];
-  for (int row = Y; row < 32; row += 8) tile[row][X] = a[(BLOCK_Y * 32 + row) * n + BLOCK_X * 32 + X];
+  for (int row = Y; row < 32; row += 8)
+    tile[row][X] = a[(BLOCK_Y * 32 + row) * n + BLOCK_X * 32 + X];
   SYNC();
-  for (int row = Y; row < 32; row += 8) out[(BLOCK_X * 32 + row) * n + BLOCK_Y * 32 + X] = tile[X][row];
+  for (int row = Y; row < 32; row += 8)
+    out[(BLOCK_X * 32 + row) * n + BLOCK_Y * 32 + X] = tile[X][row];
 }
 
 KERNEL(softmax, float, float) {
@@ -155,7 +160,8 @@ KERNEL(n_body, float4, float4) {
     SYNC();
     for (int i = 0; i < 256; ++i) {
       const float x = tile[i].x - own.x, y = tile[i].y - own.y, z = tile[i].z - own.z;
-      const float inverse = rsqrt(x * x + y * y + z * z + .01f), pull = tile[i].w * inverse * inverse * inverse;
+      const float inverse = rsqrt(x * x + y * y + z * z + .01f),
+                  pull = tile[i].w * inverse * inverse * inverse;
       force.x += x * pull, force.y += y * pull, force.z += z * pull;
     }
     SYNC();

@@ -8,7 +8,11 @@ fn files(folder: &str) -> io::Result<Vec<PathBuf>> {
     println!("cargo::rerun-if-changed={folder}");
     let entries = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name();
     let entries = entries.into_iter().collect::<Result<Vec<_>, _>>()?;
-    Ok(entries.into_iter().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect())
+    Ok(entries
+        .into_iter()
+        .filter(|entry| entry.file_type().is_file())
+        .map(walkdir::DirEntry::into_path)
+        .collect())
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -20,7 +24,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let mut headers = String::new();
     for path in files("device")? {
-        headers += &format!("({:?}, include_str!({:?})),\n", path.strip_prefix("device")?, std::path::absolute(&path)?);
+        headers += &format!(
+            "({:?}, include_str!({:?})),\n",
+            path.strip_prefix("device")?,
+            std::path::absolute(&path)?
+        );
     }
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("headers.rs"), format!("&[{headers}]"))?)
 }

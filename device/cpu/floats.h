@@ -36,8 +36,12 @@ template <int FractionBits, class Bits> HELPER bool is_in_class(Bits bits, u32 c
 }
 
 INSTRUCTION(bool, amdgcn_class_f16)(u16 x, u32 classes) { return is_in_class<10>(x, classes); }
-INSTRUCTION(bool, amdgcn_class_f32)(float x, u32 classes) { return is_in_class<23>(bits_of(x), classes); }
-INSTRUCTION(bool, amdgcn_class_f64)(double x, u32 classes) { return is_in_class<52>(bits_of(x), classes); }
+INSTRUCTION(bool, amdgcn_class_f32)(float x, u32 classes) {
+  return is_in_class<23>(bits_of(x), classes);
+}
+INSTRUCTION(bool, amdgcn_class_f64)(double x, u32 classes) {
+  return is_in_class<52>(bits_of(x), classes);
+}
 
 INSTRUCTION(float, ldexp_f32)(float value, int exponent) {
   return float(value * power_of_two(clamp(exponent, -300, 300)));
@@ -101,6 +105,7 @@ INSTRUCTION(long, lrint_f32)(float value) { return long(__builtin_rintf(value));
 INSTRUCTION(long, lrint_f64)(double value) { return long(__builtin_rint(value)); }
 
 INSTRUCTION(float, amdgcn_fdot2_f16)(u16 a0, u16 a1, u16 b0, u16 b1, float sum, int saturates) {
-  const float total = float(double(float_of(a0)) * float_of(b0) + double(float_of(a1)) * float_of(b1) + sum);
+  const float total =
+      float(double(float_of(a0)) * float_of(b0) + double(float_of(a1)) * float_of(b1) + sum);
   return pick(saturates, __builtin_fminf(__builtin_fmaxf(total, 0), 1), total);
 }

@@ -29,19 +29,23 @@ HELPER int source_lane(int lane, int control) {
   source = pick(kind == 0x11, pick(column >= amount, lane - amount, -1), source);
   source = pick(kind == 0x12, row | ((column - amount) & 15), source);
   const int neighbour = lane + pick(control & 8, -1, 1);
-  source = pick(kind == 0x13, pick(control & 4, neighbour & 63, pick(neighbour < 64, neighbour, -1)), source);
+  source = pick(kind == 0x13,
+                pick(control & 4, neighbour & 63, pick(neighbour < 64, neighbour, -1)), source);
   const int mirrored = lane ^ pick(control & 1, 7, 15);
-  source = pick(kind == 0x14, pick(control & 2, pick(control & 1, lane & 32, row) - 1, mirrored), source);
+  source = pick(kind == 0x14, pick(control & 2, pick(control & 1, lane & 32, row) - 1, mirrored),
+                source);
   source = pick(kind == 0x15, row | amount, source);
   return pick(kind == 0x16, lane ^ amount, source);
 }
 
-INSTRUCTION(u32, amdgcn_update_dpp)(u32 old, u32 value, u32 control, u32 rows, u32 banks, int reads_zero) {
+INSTRUCTION(u32, amdgcn_update_dpp)(u32 old, u32 value, u32 control, u32 rows, u32 banks,
+                                    int reads_zero) {
   const u32 lane = lane_id();
   const int source = source_lane(lane, control);
   const bool has_source = (source >= 0) & (from_lane(source, 1) != 0);
   const bool is_enabled = rows >> lane / 16 & banks >> (lane / 4 & 3) & 1;
-  return pick(is_enabled, pick(has_source, from_lane(source, value), pick(reads_zero, 0u, old)), old);
+  return pick(is_enabled, pick(has_source, from_lane(source, value), pick(reads_zero, 0u, old)),
+              old);
 }
 
 INSTRUCTION(u32, amdgcn_mov_dpp)(u32 value, u32 control, u32 rows, u32 banks, int reads_zero) {

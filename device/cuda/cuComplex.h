@@ -13,7 +13,9 @@ using cuComplex = cuFloatComplex;
   HIPSHIM_ANYWHERE Complex cuConj##f(Complex a) { return {a.x, -a.y}; } \
   HIPSHIM_ANYWHERE Complex cuCadd##f(Complex a, Complex b) { return {a.x + b.x, a.y + b.y}; } \
   HIPSHIM_ANYWHERE Complex cuCsub##f(Complex a, Complex b) { return {a.x - b.x, a.y - b.y}; } \
-  HIPSHIM_ANYWHERE Complex cuCmul##f(Complex a, Complex b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; } \
+  HIPSHIM_ANYWHERE Complex cuCmul##f(Complex a, Complex b) { \
+    return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; \
+  } \
   HIPSHIM_ANYWHERE Complex cuCfma##f(Complex a, Complex b, Complex c) { \
     return {a.x * b.x + c.x - a.y * b.y, a.x * b.y + c.y + a.y * b.x}; \
   } \
@@ -31,4 +33,6 @@ HIPSHIM_COMPLEX(cuDoubleComplex, double, )
 
 HIPSHIM_ANYWHERE cuComplex make_cuComplex(float real, float imaginary) { return {real, imaginary}; }
 HIPSHIM_ANYWHERE cuDoubleComplex cuComplexFloatToDouble(cuFloatComplex a) { return {a.x, a.y}; }
-HIPSHIM_ANYWHERE cuFloatComplex cuComplexDoubleToFloat(cuDoubleComplex a) { return {float(a.x), float(a.y)}; }
+HIPSHIM_ANYWHERE cuFloatComplex cuComplexDoubleToFloat(cuDoubleComplex a) {
+  return {float(a.x), float(a.y)};
+}

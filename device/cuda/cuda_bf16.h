@@ -37,7 +37,8 @@ using nv_bfloat162 = __nv_bfloat162;
 HIPSHIM_ANYWHERE_INLINE __half::__half(__nv_bfloat16 other) : __half(__bfloat162float(other)) {}
 #endif
 #ifndef __CUDA_NO_BFLOAT16_CONVERSIONS__
-HIPSHIM_ANYWHERE_INLINE __nv_bfloat16::__nv_bfloat16(__half other) : __nv_bfloat16(__half2float(other)) {}
+HIPSHIM_ANYWHERE_INLINE __nv_bfloat16::__nv_bfloat16(__half other)
+    : __nv_bfloat16(__half2float(other)) {}
 #endif
 
 #define CUDART_INF_BF16 __ushort_as_bfloat16(0x7f80)

@@ -17,21 +17,27 @@ HIPSHIM_ANYWHERE_INLINE float sticky(__half x) { return value_of(x); }
 HIPSHIM_ANYWHERE_INLINE float sticky(__nv_bfloat16 x) { return value_of(x); }
 
 /// What follows the largest finite value is NaN in e4m3, and infinity in e5m2.
-template <class T> HIPSHIM_ANYWHERE_INLINE uint8_t to_fp8(T exact, __nv_saturation_t saturation, __nv_fp8_interpretation_t format) {
+template <class T>
+HIPSHIM_ANYWHERE_INLINE uint8_t to_fp8(T exact, __nv_saturation_t saturation,
+                                       __nv_fp8_interpretation_t format) {
   const float x = sticky(exact);
-  const unsigned size = format == __NV_E4M3 ? Magnitude<4, 3>::nearest(x) : Magnitude<5, 2>::nearest(x);
+  const unsigned size =
+      format == __NV_E4M3 ? Magnitude<4, 3>::nearest(x) : Magnitude<5, 2>::nearest(x);
   const unsigned largest = (format == __NV_E4M3 ? 0x7e : 0x7b) + (saturation == __NV_NOSAT);
   const unsigned not_a_number = format == __NV_E5M2 && std::is_same<T, double>::value ? 0x7e : 0x7f;
   return x != x ? not_a_number : (bit_cast<unsigned>(x) >> 31 << 7) | min(size, largest);
 }
 
-template <class Pair> HIPSHIM_ANYWHERE_INLINE uint16_t to_fp8x2(Pair pair, __nv_saturation_t saturation, __nv_fp8_interpretation_t format) {
+template <class Pair>
+HIPSHIM_ANYWHERE_INLINE uint16_t to_fp8x2(Pair pair, __nv_saturation_t saturation,
+                                          __nv_fp8_interpretation_t format) {
   return to_fp8(pair.x, saturation, format) | to_fp8(pair.y, saturation, format) << 8;
 }
 
 HIPSHIM_ANYWHERE_INLINE float from_fp8(uint8_t bits, __nv_fp8_interpretation_t format) {
   if (format == __NV_E5M2) return Half::value(bits << 8);
-  const float size = (bits & 0x7f) == 0x7f ? __builtin_nanf("") : Magnitude<4, 3>::value(bits & 0x7f);
+  const float size =
+      (bits & 0x7f) == 0x7f ? __builtin_nanf("") : Magnitude<4, 3>::value(bits & 0x7f);
   return bits >> 7 ? -size : size;
 }
 
@@ -39,10 +45,12 @@ HIPSHIM_ANYWHERE_INLINE float from_fp8(uint8_t bits, __nv_fp8_interpretation_t f
 } // namespace hipshim
 
 #define HIPSHIM_TO_FP8(name, One, Two, AsOne, AsTwo) \
-  HIPSHIM_ANYWHERE __nv_fp8_storage_t __nv_cvt_##name##_to_fp8(One x, __nv_saturation_t saturation, __nv_fp8_interpretation_t format) { \
+  HIPSHIM_ANYWHERE __nv_fp8_storage_t __nv_cvt_##name##_to_fp8( \
+      One x, __nv_saturation_t saturation, __nv_fp8_interpretation_t format) { \
     return hipshim::detail::to_fp8(AsOne(x), saturation, format); \
   } \
-  HIPSHIM_ANYWHERE __nv_fp8x2_storage_t __nv_cvt_##name##2_to_fp8x2(Two x, __nv_saturation_t saturation, __nv_fp8_interpretation_t format) { \
+  HIPSHIM_ANYWHERE __nv_fp8x2_storage_t __nv_cvt_##name##2_to_fp8x2( \
+      Two x, __nv_saturation_t saturation, __nv_fp8_interpretation_t format) { \
     return hipshim::detail::to_fp8x2(AsTwo(x), saturation, format); \
   }
 HIPSHIM_TO_FP8(double, double, double2, double, double2)
@@ -51,11 +59,13 @@ HIPSHIM_TO_FP8(halfraw, __half_raw, __half2_raw, __half, __half2)
 HIPSHIM_TO_FP8(bfloat16raw, __nv_bfloat16_raw, __nv_bfloat162_raw, __nv_bfloat16, __nv_bfloat162)
 #undef HIPSHIM_TO_FP8
 
-HIPSHIM_ANYWHERE __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t x, __nv_fp8_interpretation_t format) {
+HIPSHIM_ANYWHERE __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t x,
+                                                    __nv_fp8_interpretation_t format) {
   return __float2half(hipshim::detail::from_fp8(x, format));
 }
 
-HIPSHIM_ANYWHERE __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t x, __nv_fp8_interpretation_t format) {
+HIPSHIM_ANYWHERE __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t x,
+                                                        __nv_fp8_interpretation_t format) {
   return {__nv_cvt_fp8_to_halfraw(x, format).x, __nv_cvt_fp8_to_halfraw(x >> 8, format).x};
 }
 
@@ -63,9 +73,12 @@ HIPSHIM_ANYWHERE __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t x, 
 #define HIPSHIM_FROM(Own, format, T) \
   HIPSHIM_EXPLICIT Own(T x) : __x(hipshim::detail::to_fp8(x, __NV_SATFINITE, format)) {}
 #define HIPSHIM_TO(T) \
-  HIPSHIM_EXPLICIT operator T() const { return hipshim::detail::to_integer<T>(hipshim::detail::TowardZero, float(*this)); }
+  HIPSHIM_EXPLICIT operator T() const { \
+    return hipshim::detail::to_integer<T>(hipshim::detail::TowardZero, float(*this)); \
+  }
 #define HIPSHIM_BOTH_WAYS(Own, format, T) \
-  HIPSHIM_FROM(Own, format, T) HIPSHIM_FROM(Own, format, unsigned T) HIPSHIM_TO(T) HIPSHIM_TO(unsigned T)
+  HIPSHIM_FROM(Own, format, T) \
+  HIPSHIM_FROM(Own, format, unsigned T) HIPSHIM_TO(T) HIPSHIM_TO(unsigned T)
 #define HIPSHIM_FROM_PAIR(Own, format, Pair) \
   HIPSHIM_EXPLICIT Own(Pair x) : __x(hipshim::detail::to_fp8x2(x, __NV_SATFINITE, format)) {}
 #define HIPSHIM_FROM_PAIRS(Own, Half, Pair) \
@@ -107,11 +120,14 @@ HIPSHIM_ANYWHERE __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t x, 
     Four() = default; \
     HIPSHIM_FROM_PAIRS(Four, Two, __half2) \
     HIPSHIM_FROM_PAIRS(Four, Two, __nv_bfloat162) \
-    HIPSHIM_EXPLICIT Four(float4 x) : __x(Two(float2{x.x, x.y}).__x | unsigned(Two(float2{x.z, x.w}).__x) << 16) {} \
-    HIPSHIM_EXPLICIT Four(double4 x) : __x(Two(double2{x.x, x.y}).__x | unsigned(Two(double2{x.z, x.w}).__x) << 16) {} \
+    HIPSHIM_EXPLICIT Four(float4 x) \
+        : __x(Two(float2{x.x, x.y}).__x | unsigned(Two(float2{x.z, x.w}).__x) << 16) {} \
+    HIPSHIM_EXPLICIT Four(double4 x) \
+        : __x(Two(double2{x.x, x.y}).__x | unsigned(Two(double2{x.z, x.w}).__x) << 16) {} \
     HIPSHIM_EXPLICIT operator float4() const { \
       using hipshim::detail::from_fp8; \
-      return {from_fp8(__x, format), from_fp8(__x >> 8, format), from_fp8(__x >> 16, format), from_fp8(__x >> 24, format)}; \
+      return {from_fp8(__x, format), from_fp8(__x >> 8, format), from_fp8(__x >> 16, format), \
+              from_fp8(__x >> 24, format)}; \
     } \
   };
 

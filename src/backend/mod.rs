@@ -7,6 +7,8 @@
 mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
+#[cfg(test)]
+mod recorder;
 #[cfg(all(feature = "rocm", not(doc)))]
 mod rocm;
 

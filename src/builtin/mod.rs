@@ -5,7 +5,9 @@ mod reports;
 pub use reports::{IndexReports, Report};
 
 use crate::launch::ArgumentList;
-use crate::{DeviceKind, Element, Function, GatherIndex, LaunchConfig, Module, Result, Stream, View, ViewMut};
+use crate::{
+    DeviceKind, Element, Function, GatherIndex, LaunchConfig, Module, Result, Stream, View, ViewMut,
+};
 use std::mem::MaybeUninit;
 
 mod compiled {

@@ -73,8 +73,13 @@ impl Slot {
             backend.set_zero(stream, address, size).and(backend.synchronize(stream))?;
         }
         let [low, high] = record.halves;
-        let (position, index) = (record.first_position + (!low >> 32), high << 32 | low & u64::from(u32::MAX));
-        Ok(Some(Error::IndexOutOfRange { position: position as usize, index, len: record.len as usize }))
+        let (position, index) =
+            (record.first_position + (!low >> 32), high << 32 | low & u64::from(u32::MAX));
+        Ok(Some(Error::IndexOutOfRange {
+            position: position as usize,
+            index,
+            len: record.len as usize,
+        }))
     }
 }
 

@@ -33,14 +33,33 @@ macro_rules! each_type {
     (@one $check:ident ($($argument:expr),*) $ty:ident) => { $check::<$ty>($($argument,)* &stringify!($ty).to_lowercase())? };
 }
 
-fn through_kernel<T: Pod>(stream: &Stream, module: &Module, source: &str, rust_name: &str) -> Result<()> {
+fn through_kernel<T: Pod>(
+    stream: &Stream,
+    module: &Module,
+    source: &str,
+    rust_name: &str,
+) -> Result<()> {
     let names = match rust_name {
         "i8" => vec!["char", "plain_char"],
         "i64" => vec!["long", "longlong"],
         "u64" => vec!["ulong", "ulonglong"],
         _ => {
-            let scalars = [("u8", "uchar"), ("i16", "short"), ("u16", "ushort"), ("i32", "int"), ("u32", "uint"), ("f32", "float"), ("f64", "double"), ("f16", "half")];
-            vec![scalars.iter().find(|(rust, _)| *rust == rust_name).map_or(rust_name, |(_, cuda)| cuda)]
+            let scalars = [
+                ("u8", "uchar"),
+                ("i16", "short"),
+                ("u16", "ushort"),
+                ("i32", "int"),
+                ("u32", "uint"),
+                ("f32", "float"),
+                ("f64", "double"),
+                ("f16", "half"),
+            ];
+            vec![
+                scalars
+                    .iter()
+                    .find(|(rust, _)| *rust == rust_name)
+                    .map_or(rust_name, |(_, cuda)| cuda),
+            ]
         }
     };
     for name in names {
@@ -48,16 +67,35 @@ fn through_kernel<T: Pod>(stream: &Stream, module: &Module, source: &str, rust_n
         if name == "bool" {
             bytemuck::cast_slice_mut::<T, u8>(&mut values).iter_mut().for_each(|byte| *byte &= 1);
         }
-        let (from, mut to, mut layout) = (stream.clone_htod(&values)?, stream.alloc_zeros::<T>(LEN)?, stream.alloc_zeros::<u32>(2)?);
+        let (from, mut to, mut layout) = (
+            stream.clone_htod(&values)?,
+            stream.alloc_zeros::<T>(LEN)?,
+            stream.alloc_zeros::<u32>(2)?,
+        );
         let function = module.load_function_from(source, &format!("ldg_{name}"))?;
         // The view has no more than the type's alignment, and ends where its buffer does.
         // SAFETY: each thread copies one element.
-        unsafe { stream.launch_builder(&function).arg(from.slice(1..)).arg(&mut to).arg(&mut layout).launch(LaunchConfig::new(1, LEN as u32)) }?;
-        assert_eq!(cast_slice::<T, u8>(&stream.clone_dtoh(&to)?), cast_slice::<T, u8>(&values[1..]), "{name}");
+        unsafe {
+            stream
+                .launch_builder(&function)
+                .arg(from.slice(1..))
+                .arg(&mut to)
+                .arg(&mut layout)
+                .launch(LaunchConfig::new(1, LEN as u32))
+        }?;
+        assert_eq!(
+            cast_slice::<T, u8>(&stream.clone_dtoh(&to)?),
+            cast_slice::<T, u8>(&values[1..]),
+            "{name}"
+        );
         let layout = stream.clone_dtoh(&layout)?;
         assert_eq!(layout[0] as usize, size_of::<T>(), "{name}");
         // HIP aligns some of its own types otherwise.
-        assert!(source.ends_with(".hip") || name == "padded" || layout[1] as usize == align_of::<T>(), "{name} is aligned to {}", layout[1]);
+        assert!(
+            source.ends_with(".hip") || name == "padded" || layout[1] as usize == align_of::<T>(),
+            "{name} is aligned to {}",
+            layout[1]
+        );
     }
     Ok(())
 }
@@ -68,9 +106,14 @@ fn every_type_in(device: &Device, source: &str) -> Result<()> {
     through_kernel::<[u8; 7]>(&stream, &module, source, "odd")?;
 
     let kernels = kernels::Kernels::load(device)?;
-    let kernel = if source.ends_with(".cu") { &kernels.ldg_cu_ldg_padded } else { &kernels.ldg_hip_ldg_padded };
+    let kernel = if source.ends_with(".cu") {
+        &kernels.ldg_cu_ldg_padded
+    } else {
+        &kernels.ldg_hip_ldg_padded
+    };
     let padded = [kernels::Padded { tag: 1, weight: 2.5, count: -3 }];
-    let (from, mut to, mut layout) = (stream.clone_htod(&padded)?, stream.alloc_zeros(1)?, stream.alloc_zeros(2)?);
+    let (from, mut to, mut layout) =
+        (stream.clone_htod(&padded)?, stream.alloc_zeros(1)?, stream.alloc_zeros(2)?);
     // SAFETY: one thread copies one element.
     unsafe { kernel.launch(&stream, LaunchConfig::new(1, 1), (&from, &mut to, &mut layout)) }?;
     assert_eq!((stream.clone_dtoh(&to)?, stream.ldg(&from, 0)?), (padded.to_vec(), padded[0]));
@@ -94,8 +137,16 @@ fn through_safe_calls<T: Pod>(stream: &Stream, name: &str) -> Result<()> {
     };
     assert_picks(&[stream.ldg(&table, LEN - 1)?], &[LEN - 1]);
     assert_picks(&stream.clone_dtoh(&stream.ldg_strided(&table, 2, 10, 4)?)?, &[2, 12, 22, 32]);
-    assert_picks(&stream.clone_dtoh(&stream.gather(&table.slice(1..), &stream.clone_htod(&[31u32, 0, 7, 7])?)?)?, &[32, 1, 8, 8]);
-    assert_picks(&stream.clone_dtoh(&stream.gather(&table, &stream.clone_htod(&[5u64, 32])?)?)?, &[5, 32]);
+    assert_picks(
+        &stream.clone_dtoh(
+            &stream.gather(&table.slice(1..), &stream.clone_htod(&[31u32, 0, 7, 7])?)?,
+        )?,
+        &[32, 1, 8, 8],
+    );
+    assert_picks(
+        &stream.clone_dtoh(&stream.gather(&table, &stream.clone_htod(&[5u64, 32])?)?)?,
+        &[5, 32],
+    );
     Ok(())
 }
 
@@ -107,8 +158,13 @@ fn every_type_through_safe_calls(device: &Device) -> Result<()> {
 fn in_place_and_on_shared_memory(device: &Device, source: &str) -> Result<()> {
     let (stream, module) = (device.default_stream(), device.load_module(&kernels::IMAGE)?);
     let vectors: Vec<Float4> = (0..64).map(|it| Float4::splat(it as f32)).collect();
-    let (mut swapped, from, mut to) = (stream.clone_htod(&vectors)?, stream.clone_htod(&Vec::from_iter(0..64))?, stream.alloc_zeros::<i32>(64)?);
-    let [swap, mixed] = ["swap_in_place", "shared_and_local"].map(|name| module.load_function_from(source, name));
+    let (mut swapped, from, mut to) = (
+        stream.clone_htod(&vectors)?,
+        stream.clone_htod(&Vec::from_iter(0..64))?,
+        stream.alloc_zeros::<i32>(64)?,
+    );
+    let [swap, mixed] =
+        ["swap_in_place", "shared_and_local"].map(|name| module.load_function_from(source, name));
     // SAFETY: each of the 64 threads has an element in each buffer.
     unsafe {
         stream.launch_builder(&swap?).arg(&mut swapped).launch(LaunchConfig::new(1, 64))?;

@@ -71,15 +71,37 @@ fn open(name: &str) -> Result<Device> {
 }
 
 fn main() -> ExitCode {
-    let all = [bindings::TESTS, corpus::TESTS, faults::TESTS, gather::TESTS, generated::TESTS, language::TESTS, ldg::TESTS, memory::TESTS, probes::TESTS, shapes::TESTS, streams::TESTS];
+    let all = [
+        bindings::TESTS,
+        corpus::TESTS,
+        faults::TESTS,
+        gather::TESTS,
+        generated::TESTS,
+        language::TESTS,
+        ldg::TESTS,
+        memory::TESTS,
+        probes::TESTS,
+        shapes::TESTS,
+        streams::TESTS,
+    ];
     let pinned = std::env::var("HIPSHIM_DEVICE").unwrap_or_default();
     let is_small = std::env::var_os("HIPSHIM_TEST_SMALL").is_some();
-    let devices = [("cpu:wave64", DeviceKind::Cpu), ("cpu:wave32", DeviceKind::Cpu), ("rocm", DeviceKind::Rocm), ("cuda", DeviceKind::Cuda)];
+    let devices = [
+        ("cpu:wave64", DeviceKind::Cpu),
+        ("cpu:wave32", DeviceKind::Cpu),
+        ("rocm", DeviceKind::Rocm),
+        ("cuda", DeviceKind::Cuda),
+    ];
     let (mut trials, mut summary) = (Vec::new(), String::new());
     for (device, kind) in devices.into_iter().filter(|(name, _)| name.starts_with(&pinned)) {
-        let is_required = !pinned.is_empty() || device == "cpu:wave64" || (device == "rocm" && std::path::Path::new("/dev/kfd").exists());
+        let is_required = !pinned.is_empty()
+            || device == "cpu:wave64"
+            || (device == "rocm" && std::path::Path::new("/dev/kfd").exists());
         let opened = open(device);
-        summary += &opened.as_ref().map_or_else(|error| format!("{device}: not run: {error}\n"), |found| format!("{device}: {found}\n"));
+        summary += &opened.as_ref().map_or_else(
+            |error| format!("{device}: not run: {error}\n"),
+            |found| format!("{device}: {found}\n"),
+        );
         for &(name, scope, test) in all.concat().iter() {
             let applies = match scope {
                 Scope::Cpu => kind == DeviceKind::Cpu,
@@ -93,7 +115,10 @@ fn main() -> ExitCode {
                 Scope::Corpus if option_env!("HIPSHIM_CORPUS").is_none() => true,
                 _ => opened.is_err() && !is_required,
             };
-            let trial = Trial::test(format!("{device}{}", name.trim_start_matches("device")), move || Ok(test(&open(device)?)?));
+            let trial =
+                Trial::test(format!("{device}{}", name.trim_start_matches("device")), move || {
+                    Ok(test(&open(device)?)?)
+                });
             trials.extend(applies.then_some(trial.with_ignored_flag(is_skipped)));
         }
     }

@@ -28,7 +28,11 @@ fn views_count_elements(device: &Device) -> Result<()> {
     let (front, mut back) = buffer.split_at_mut(2);
     stream.memcpy_dtod(&front, &mut back.slice_mut(1..=2))?;
     assert_eq!(stream.clone_dtoh(&buffer.slice(1..).slice(1..))?, [2, 0, 1, 5]);
-    assert!(buffer.try_slice(6..).is_some() && buffer.try_slice(..7).is_none() && buffer.try_slice(..=usize::MAX).is_none());
+    assert!(
+        buffer.try_slice(6..).is_some()
+            && buffer.try_slice(..7).is_none()
+            && buffer.try_slice(..=usize::MAX).is_none()
+    );
     Ok(())
 }
 
@@ -38,7 +42,10 @@ fn fills_take_any_value(device: &Device) -> Result<()> {
     stream.fill(&mut vectors.slice_mut(1..), value)?;
     stream.memset_zeros(&mut vectors.slice_mut(4..))?;
     stream.fill(&mut vectors.slice_mut(..0), value)?;
-    assert_eq!(stream.clone_dtoh(&vectors)?, [Double3::default(), value, value, value, Double3::default()]);
+    assert_eq!(
+        stream.clone_dtoh(&vectors)?,
+        [Double3::default(), value, value, value, Double3::default()]
+    );
 
     let (mut large, value) = (stream.alloc_zeros(3)?, random::<[u8; 601]>(1, 6)[0]);
     stream.fill(&mut large, value)?;
@@ -66,7 +73,8 @@ fn an_impossible_allocation_is_an_error(device: &Device) -> Result<()> {
 }
 
 fn memory_stays_on_its_device(device: &Device) -> Result<()> {
-    let other = Device::cpu_with_wave_size(if device.info().target == "cpu:wave64" { 32 } else { 64 })?;
+    let other =
+        Device::cpu_with_wave_size(if device.info().target == "cpu:wave64" { 32 } else { 64 })?;
     let foreign = other.default_stream().clone_htod(&[1u32])?;
     assert_error(device.default_stream().clone_dtoh(&foreign), &["belongs to CPU"]);
     assert_error(device.default_stream().ldg(&foreign, 0), &["belongs to CPU"]);

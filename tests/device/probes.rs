@@ -28,7 +28,11 @@ impl Row {
     }
 
     fn number(&self, bits: u64) -> f64 {
-        if self.fraction_bits == 23 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) }
+        if self.fraction_bits == 23 {
+            f32::from_bits(bits as u32).into()
+        } else {
+            f64::from_bits(bits)
+        }
     }
 
     fn floats_match(&self, a: u64, b: u64) -> bool {
@@ -38,8 +42,11 @@ impl Row {
             return size(a) > infinity && size(b) > infinity;
         }
         // Each zero has a place of its own, so that an exact row tells them apart.
-        let place = |bits: u64| if bits & sign == 0 { i128::from(size(bits)) } else { -1 - i128::from(size(bits)) };
-        place(a).abs_diff(place(b)) <= self.ulps.into() || (self.number(a) - self.number(b)).abs() < self.absolute
+        let place = |bits: u64| {
+            if bits & sign == 0 { i128::from(size(bits)) } else { -1 - i128::from(size(bits)) }
+        };
+        place(a).abs_diff(place(b)) <= self.ulps.into()
+            || (self.number(a) - self.number(b)).abs() < self.absolute
     }
 
     fn matches(&self, a: u64, b: u64) -> bool {
@@ -52,13 +59,24 @@ impl Row {
 
     fn difference(&self, recorded: &Self) -> Option<String> {
         let pairs = self.values.iter().zip(&recorded.values).enumerate();
-        let wrong: Vec<_> = pairs.filter(|(_, (a, b))| !self.matches(**a, **b)).map(|(thread, (a, b))| format!("{thread}: {a:#x}, not {b:#x}")).collect();
-        (!wrong.is_empty()).then(|| format!("{} in {} threads; {}\n", self.text(), wrong.len(), wrong[..wrong.len().min(3)].join("; ")))
+        let wrong: Vec<_> = pairs
+            .filter(|(_, (a, b))| !self.matches(**a, **b))
+            .map(|(thread, (a, b))| format!("{thread}: {a:#x}, not {b:#x}"))
+            .collect();
+        (!wrong.is_empty()).then(|| {
+            format!(
+                "{} in {} threads; {}\n",
+                self.text(),
+                wrong.len(),
+                wrong[..wrong.len().min(3)].join("; ")
+            )
+        })
     }
 }
 
 fn probe(device: &Device, name: &str) -> Result<()> {
-    let (stream, function) = (device.default_stream(), device.load_module(&kernels::IMAGE)?.load_function(name)?);
+    let (stream, function) =
+        (device.default_stream(), device.load_module(&kernels::IMAGE)?.load_function(name)?);
     let mut buffer = stream.alloc_zeros::<Row>(MAX_ROWS)?;
     // SAFETY: no probe has that many rows.
     unsafe { stream.launch_builder(&function).arg(&mut buffer).launch(LaunchConfig::new(2, 128)) }?;
@@ -66,15 +84,28 @@ fn probe(device: &Device, name: &str) -> Result<()> {
     rows.retain(|row| row.text[0] != 0);
 
     let file = format!("{name}.deflate");
-    if let Some(folder) = std::env::var_os("HIPSHIM_RECORD").filter(|_| device.info().kind == DeviceKind::Cuda) {
-        std::fs::write(Path::new(&folder).join(file), miniz_oxide::deflate::compress_to_vec(bytemuck::cast_slice(&rows), 10)).unwrap();
+    if let Some(folder) =
+        std::env::var_os("HIPSHIM_RECORD").filter(|_| device.info().kind == DeviceKind::Cuda)
+    {
+        std::fs::write(
+            Path::new(&folder).join(file),
+            miniz_oxide::deflate::compress_to_vec(bytemuck::cast_slice(&rows), 10),
+        )
+        .unwrap();
         return Ok(());
     }
     // Cargo runs a test in its package's folder.
-    let recorded = miniz_oxide::inflate::decompress_to_vec(&std::fs::read(Path::new("recorded").join(file)).unwrap()).unwrap();
+    let recorded = miniz_oxide::inflate::decompress_to_vec(
+        &std::fs::read(Path::new("recorded").join(file)).unwrap(),
+    )
+    .unwrap();
     let recorded: Vec<Row> = bytemuck::pod_collect_to_vec(&recorded);
-    assert!(!rows.is_empty() && rows.iter().map(Row::text).eq(recorded.iter().map(Row::text)), "the probe has changed; record it again");
-    let differences: String = rows.iter().zip(&recorded).filter_map(|(row, recorded)| row.difference(recorded)).collect();
+    assert!(
+        !rows.is_empty() && rows.iter().map(Row::text).eq(recorded.iter().map(Row::text)),
+        "the probe has changed; record it again"
+    );
+    let differences: String =
+        rows.iter().zip(&recorded).filter_map(|(row, recorded)| row.difference(recorded)).collect();
     assert!(differences.is_empty(), "\n{differences}");
     Ok(())
 }

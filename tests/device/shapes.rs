@@ -24,14 +24,18 @@ fn free_kernels_cover_their_extent(device: &Device) -> Result<()> {
         kernels.volume.launch(&stream, (35, 3, 2), (Uint3::new(35, 3, 2), &mut out))?;
         kernels.line.launch(&stream, 0, (210, &mut out))?;
         kernels.plane.launch(&stream, (usize::MAX, 0), (Uint2::new(35, 6), &mut out))?;
-        assert_error(kernels.line.launch(&stream, usize::MAX, (0, &mut out)), &["past the limit of"]);
+        assert_error(
+            kernels.line.launch(&stream, usize::MAX, (0, &mut out)),
+            &["past the limit of"],
+        );
     }
     assert_eq!(stream.clone_dtoh(&out)?, [&[64 + 128 + 32; 210][..], &[0]].concat());
     Ok(())
 }
 
 fn plain_kernels_take_an_extent(device: &Device) -> Result<()> {
-    let (kernels, stream) = (crate::bindings::kernels::Kernels::load(device)?, device.default_stream());
+    let (kernels, stream) =
+        (crate::bindings::kernels::Kernels::load(device)?, device.default_stream());
     let (mut marks, mut size) = (stream.alloc_zeros(330)?, stream.alloc_zeros(1)?);
     // SAFETY: `mark` stays within its size, and all threads of `bounded_size` write the same word.
     unsafe {
@@ -74,9 +78,14 @@ fn rotate(device: &Device, len: impl Fn(usize) -> usize) -> Result<()> {
     unsafe {
         kernels.rotate.launch(&stream, len, (len as u32, 2, &mut values))?;
         kernels.rotate.launch(&device.new_stream()?, len, (len as u32, 1, &mut values))?;
-        assert_error(kernels.rotate.launch(&stream, most + 1, (0, 1, &mut values)), &["must all be resident", &format!("limit is {}", most / 64)]);
+        assert_error(
+            kernels.rotate.launch(&stream, most + 1, (0, 1, &mut values)),
+            &["must all be resident", &format!("limit is {}", most / 64)],
+        );
     }
-    assert!(stream.clone_dtoh(&values)?.into_iter().eq((0..len as u32).cycle().skip(3 * 65).take(len)));
+    assert!(
+        stream.clone_dtoh(&values)?.into_iter().eq((0..len as u32).cycle().skip(3 * 65).take(len))
+    );
     Ok(())
 }
 
@@ -89,16 +98,23 @@ fn the_largest_synchronised_grid_meets(device: &Device) -> Result<()> {
 }
 
 fn limits_are_refused_before_the_launch(device: &Device) -> Result<()> {
-    let (kernels, stream, info) = (crate::bindings::kernels::Kernels::load(device)?, device.default_stream(), device.info());
+    let (kernels, stream, info) =
+        (crate::bindings::kernels::Kernels::load(device)?, device.default_stream(), device.info());
     let mut out = stream.alloc_zeros(1)?;
     // SAFETY: none of these runs.
     let mut launch = |config| unsafe { kernels.bounded_size.launch(&stream, config, (&mut out,)) };
     assert_error(launch(LaunchConfig::new(1, 97)), &["97 threads", "1 to 96"]);
     assert_error(launch(LaunchConfig::new(1, 0)), &["0 threads"]);
     assert_error(launch(LaunchConfig::new(u32::MAX, 2)), &["past the limit of"]);
-    assert_error(launch(LaunchConfig::new(1, 1).with_shared_mem(1 << 20)), &[&format!("limit of {}", info.max_shared_bytes)]);
+    assert_error(
+        launch(LaunchConfig::new(1, 1).with_shared_mem(1 << 20)),
+        &[&format!("limit of {}", info.max_shared_bytes)],
+    );
     if info.kind != DeviceKind::Cuda {
-        assert_error(launch(LaunchConfig::new(1 << 26, 64)), &["past the limit of 4294967295 threads"]);
+        assert_error(
+            launch(LaunchConfig::new(1 << 26, 64)),
+            &["past the limit of 4294967295 threads"],
+        );
     }
     launch(LaunchConfig::new(0, 1))?;
     assert_eq!(stream.ldg(&out, 0)?, 0);

@@ -17,31 +17,44 @@ fn counting() -> Vec<u32> {
 
 /// Queues a copy that reads its source only after some milliseconds.
 fn slow_copy(kernels: &Kernels, stream: &Stream, from: &Buffer<u32>) -> Result<Buffer<u32>> {
-    let is_small = std::env::var_os("HIPSHIM_TEST_SMALL").is_some() || stream.device_info().kind == DeviceKind::Cpu;
+    let is_small = std::env::var_os("HIPSHIM_TEST_SMALL").is_some()
+        || stream.device_info().kind == DeviceKind::Cpu;
     let mut to = stream.alloc_zeros(LEN as usize)?;
     // SAFETY: each thread copies one element.
-    unsafe { kernels.slowly_copy.launch(stream, LaunchConfig::new(1, LEN), (from, &mut to, if is_small { 2000 } else { 5_000_000 })) }?;
+    unsafe {
+        kernels.slowly_copy.launch(
+            stream,
+            LaunchConfig::new(1, LEN),
+            (from, &mut to, if is_small { 2000 } else { 5_000_000 }),
+        )
+    }?;
     Ok(to)
 }
 
 fn a_reader_waits_for_a_writer_on_another_stream(device: &Device) -> Result<()> {
-    let (kernels, writer, reader) = (Kernels::load(device)?, device.new_stream()?, device.new_stream()?);
+    let (kernels, writer, reader) =
+        (Kernels::load(device)?, device.new_stream()?, device.new_stream()?);
     let from = writer.clone_htod(&counting())?;
     assert_eq!(reader.clone_dtoh(&slow_copy(&kernels, &writer, &from)?)?, counting());
     Ok(())
 }
 
 fn a_writer_waits_for_a_reader_on_another_stream(device: &Device) -> Result<()> {
-    let (kernels, writer, reader) = (Kernels::load(device)?, device.new_stream()?, device.new_stream()?);
+    let (kernels, writer, reader) =
+        (Kernels::load(device)?, device.new_stream()?, device.new_stream()?);
     let mut from = writer.clone_htod(&counting())?;
     let copy = slow_copy(&kernels, &reader, &from)?;
     writer.memset_zeros(&mut from)?;
-    assert_eq!((writer.clone_dtoh(&from)?, reader.clone_dtoh(&copy)?), (vec![0; LEN as usize], counting()));
+    assert_eq!(
+        (writer.clone_dtoh(&from)?, reader.clone_dtoh(&copy)?),
+        (vec![0; LEN as usize], counting())
+    );
     Ok(())
 }
 
 fn a_dropped_buffer_lasts_for_its_queued_work(device: &Device) -> Result<()> {
-    let (kernels, owner, reader) = (Kernels::load(device)?, device.new_stream()?, device.new_stream()?);
+    let (kernels, owner, reader) =
+        (Kernels::load(device)?, device.new_stream()?, device.new_stream()?);
     let from = owner.clone_htod(&counting())?;
     let copy = slow_copy(&kernels, &reader, &from)?;
     drop((from, kernels));
@@ -83,10 +96,21 @@ fn threads_share_a_device(device: &Device) -> Result<()> {
         let mut y = stream.alloc_zeros(300)?;
         for _ in 0..5 {
             // SAFETY: the kernel stays below `n`.
-            unsafe { kernels.saxpy.launch(&stream, LaunchConfig::new(5, 64), (300, number as f32, &x, &mut y)) }?;
+            unsafe {
+                kernels.saxpy.launch(
+                    &stream,
+                    LaunchConfig::new(5, 64),
+                    (300, number as f32, &x, &mut y),
+                )
+            }?;
         }
         assert_eq!(stream.clone_dtoh(&y)?, [5. * number as f32; 300]);
         Ok(())
     };
-    std::thread::scope(|scope| [0, 1, 2, 3].map(|number| scope.spawn(move || work(number))).into_iter().try_for_each(|thread| thread.join().unwrap()))
+    std::thread::scope(|scope| {
+        [0, 1, 2, 3]
+            .map(|number| scope.spawn(move || work(number)))
+            .into_iter()
+            .try_for_each(|thread| thread.join().unwrap())
+    })
 }

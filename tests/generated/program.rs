@@ -79,7 +79,10 @@ fn binary(operator: Operator, left: Value, right: Value) -> Value {
 fn value(rng: &mut Rng, depth: u32) -> Value {
     use Operator::*;
     match rng.u32(..if depth == 0 { 7 } else { 18 }) {
-        0 => Value::Constant([rng.u32(..), 1 << rng.u32(..7), (1 << rng.u32(..8)) - 1, rng.u32(..50)][rng.usize(..4)]),
+        0 => Value::Constant(
+            [rng.u32(..), 1 << rng.u32(..7), (1 << rng.u32(..8)) - 1, rng.u32(..50)]
+                [rng.usize(..4)],
+        ),
         1..=3 => Value::Variable(rng.usize(..VARIABLES)),
         4 => Value::Thread,
         5 => Value::ThreadAlong(rng.usize(..4) % 3),
@@ -87,8 +90,12 @@ fn value(rng: &mut Rng, depth: u32) -> Value {
         7 | 8 => Value::Input(value(rng, depth - 1).into()),
         9 => Value::Private(value(rng, depth - 1).into()),
         kind => {
-            let operator = [Add, Add, Subtract, Multiply, Xor, And, Or, ShiftRight, Divide, Remainder, Less, SignedMin][rng.usize(..12)];
-            let right = if kind < 14 { Value::Constant(rng.u32(..70)) } else { value(rng, depth - 1) };
+            let operator = [
+                Add, Add, Subtract, Multiply, Xor, And, Or, ShiftRight, Divide, Remainder, Less,
+                SignedMin,
+            ][rng.usize(..12)];
+            let right =
+                if kind < 14 { Value::Constant(rng.u32(..70)) } else { value(rng, depth - 1) };
             binary(operator, value(rng, depth - 1), right)
         }
     }
@@ -105,26 +112,39 @@ fn step(rng: &mut Rng, place: Place) -> Step {
     let variable = rng.usize(..VARIABLES);
     let is_uniform = place.is_uniform && rng.bool();
     let inner = Place { depth: place.depth + 1, is_uniform, ..place };
-    let by_block = |rng: &mut Rng| binary(Operator::Add, Value::Block, Value::Constant(rng.u32(..4)));
+    let by_block =
+        |rng: &mut Rng| binary(Operator::Add, Value::Block, Value::Constant(rng.u32(..4)));
     match rng.u32(..16) {
         0..=2 if place.depth < 3 => {
-            let test = if is_uniform { binary(Operator::And, by_block(rng), Value::Constant(1)) } else { condition(rng) };
+            let test = if is_uniform {
+                binary(Operator::And, by_block(rng), Value::Constant(1))
+            } else {
+                condition(rng)
+            };
             Step::If(test, steps(rng, inner, 1..4), steps(rng, inner, 0..3))
         }
         3 | 4 if place.depth < 3 => {
             let can_break = !is_uniform && (!place.knows_mask || rng.bool());
             let inner = Place { can_break, knows_mask: place.knows_mask && !can_break, ..inner };
-            Step::Loop(if is_uniform { by_block(rng) } else { value(rng, 2) }, steps(rng, inner, 1..5))
+            Step::Loop(
+                if is_uniform { by_block(rng) } else { value(rng, 2) },
+                steps(rng, inner, 1..5),
+            )
         }
         5 | 6 if place.can_break => Step::BreakIf(condition(rng)),
         7 if place.can_break => Step::ContinueIf(condition(rng)),
-        5 if place.depth == 0 => Step::ExitIf(binary(Operator::And, condition(rng), condition(rng))),
+        5 if place.depth == 0 => {
+            Step::ExitIf(binary(Operator::And, condition(rng), condition(rng)))
+        }
         6 | 7 if place.is_uniform => Step::Exchange(variable, value(rng, 2)),
         8 if place.is_uniform => Step::Count(variable, condition(rng)),
         9..=11 if place.knows_mask => Step::Shuffle(variable, value(rng, 2)),
         12 if place.knows_mask => Step::Ballot(variable, condition(rng)),
         13 => Step::SetPrivate(value(rng, 1), value(rng, 2)),
-        _ => Step::Assign(variable, binary(Operator::Add, Value::Variable(rng.usize(..VARIABLES)), value(rng, 3))),
+        _ => Step::Assign(
+            variable,
+            binary(Operator::Add, Value::Variable(rng.usize(..VARIABLES)), value(rng, 3)),
+        ),
     }
 }
 
@@ -137,6 +157,14 @@ impl Program {
         let mut rng = Rng::with_seed(seed);
         let block = [(128, 1, 1), (101, 1, 1), (10, 3, 3), (48, 2, 1), (32, 2, 2)][rng.usize(..5)];
         let uses_warps = !seed.is_multiple_of(3);
-        Self { block, uses_warps, steps: steps(&mut rng, Place { depth: 0, is_uniform: true, knows_mask: uses_warps, can_break: false }, 8..14) }
+        Self {
+            block,
+            uses_warps,
+            steps: steps(
+                &mut rng,
+                Place { depth: 0, is_uniform: true, knows_mask: uses_warps, can_break: false },
+                8..14,
+            ),
+        }
     }
 }

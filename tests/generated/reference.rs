@@ -32,10 +32,14 @@ impl Block<'_> {
             Value::Constant(number) => *number,
             Value::Variable(variable) => self.threads[thread].variables[*variable],
             Value::Thread => number,
-            Value::ThreadAlong(axis) => [number % width, number / width % height, number / width / height][*axis],
+            Value::ThreadAlong(axis) => {
+                [number % width, number / width % height, number / width / height][*axis]
+            }
             Value::Block => self.index,
             Value::Input(index) => self.input[(self.value(index, thread) % INPUT_LEN) as usize],
-            Value::Private(index) => self.threads[thread].private[(self.value(index, thread) % PRIVATE_LEN) as usize],
+            Value::Private(index) => {
+                self.threads[thread].private[(self.value(index, thread) % PRIVATE_LEN) as usize]
+            }
             Value::Binary(operator, a, b) => {
                 let (a, b) = (self.value(a, thread), self.value(b, thread));
                 match operator {
@@ -61,12 +65,19 @@ impl Block<'_> {
 
     /// All threads compute their new value before any takes it.
     fn assign(&mut self, variable: usize, here: &[usize], new: impl Fn(&Self, usize, u32) -> u32) {
-        let values: Vec<u32> = here.iter().map(|&thread| new(self, thread, self.threads[thread].variables[variable])).collect();
-        here.iter().zip(values).for_each(|(&thread, value)| self.threads[thread].variables[variable] = value);
+        let values: Vec<u32> = here
+            .iter()
+            .map(|&thread| new(self, thread, self.threads[thread].variables[variable]))
+            .collect();
+        here.iter()
+            .zip(values)
+            .for_each(|(&thread, value)| self.threads[thread].variables[variable] = value);
     }
 
     fn stop(&mut self, test: &Value, here: &[usize], state: State) {
-        self.those_with(test, here).into_iter().for_each(|thread| self.threads[thread].state = state);
+        self.those_with(test, here)
+            .into_iter()
+            .for_each(|thread| self.threads[thread].state = state);
     }
 
     fn revive(&mut self, here: &[usize], state: State) {
@@ -79,29 +90,41 @@ impl Block<'_> {
 
     fn run(&mut self, steps: &[Step], here: &[usize]) {
         for step in steps {
-            let running: Vec<usize> = here.iter().copied().filter(|&thread| self.threads[thread].state == State::Running).collect();
+            let running: Vec<usize> = here
+                .iter()
+                .copied()
+                .filter(|&thread| self.threads[thread].state == State::Running)
+                .collect();
             self.step(step, &running);
         }
     }
 
     fn step(&mut self, step: &Step, here: &[usize]) {
         match step {
-            Step::Assign(variable, value) => self.assign(*variable, here, |this, thread, _| this.value(value, thread)),
+            Step::Assign(variable, value) => {
+                self.assign(*variable, here, |this, thread, _| this.value(value, thread))
+            }
             Step::SetPrivate(index, value) => {
                 for &thread in here {
-                    let (index, value) = (self.value(index, thread) % PRIVATE_LEN, self.value(value, thread));
+                    let (index, value) =
+                        (self.value(index, thread) % PRIVATE_LEN, self.value(value, thread));
                     self.threads[thread].private[index as usize] = value;
                 }
             }
             Step::If(test, if_true, if_false) => {
-                let (taking, others): (Vec<usize>, Vec<usize>) = here.iter().partition(|&&thread| self.value(test, thread) != 0);
+                let (taking, others): (Vec<usize>, Vec<usize>) =
+                    here.iter().partition(|&&thread| self.value(test, thread) != 0);
                 self.run(if_true, &taking);
                 self.run(if_false, &others);
             }
             Step::Loop(count, body) => {
-                let counts: Vec<(usize, u32)> = here.iter().map(|&thread| (thread, self.value(count, thread) & 3)).collect();
+                let counts: Vec<(usize, u32)> =
+                    here.iter().map(|&thread| (thread, self.value(count, thread) & 3)).collect();
                 for round in 0..3 {
-                    self.run(body, &counts.iter().filter(|it| it.1 > round).map(|it| it.0).collect::<Vec<_>>());
+                    self.run(
+                        body,
+                        &counts.iter().filter(|it| it.1 > round).map(|it| it.0).collect::<Vec<_>>(),
+                    );
                     self.revive(here, State::Continuing);
                 }
                 self.revive(here, State::Broken);
@@ -110,8 +133,12 @@ impl Block<'_> {
             Step::ContinueIf(test) => self.stop(test, here, State::Continuing),
             Step::ExitIf(test) => self.stop(test, here, State::Exited),
             Step::Exchange(variable, from) => {
-                here.iter().for_each(|&thread| self.threads[thread].slot = self.threads[thread].variables[*variable]);
-                self.assign(*variable, here, |this, thread, _| this.threads[this.value(from, thread) as usize % this.threads.len()].slot);
+                here.iter().for_each(|&thread| {
+                    self.threads[thread].slot = self.threads[thread].variables[*variable]
+                });
+                self.assign(*variable, here, |this, thread, _| {
+                    this.threads[this.value(from, thread) as usize % this.threads.len()].slot
+                });
             }
             Step::Count(variable, test) => {
                 let count = self.those_with(test, here).len() as u32;
@@ -123,7 +150,13 @@ impl Block<'_> {
             }),
             Step::Ballot(variable, test) => {
                 let voters = self.those_with(test, here);
-                let ballot = |thread: usize| voters.iter().filter(|&voter| voter / 32 == thread / 32).map(|voter| 1 << (voter % 32)).sum::<u32>();
+                let ballot = |thread: usize| {
+                    voters
+                        .iter()
+                        .filter(|&voter| voter / 32 == thread / 32)
+                        .map(|voter| 1 << (voter % 32))
+                        .sum::<u32>()
+                };
                 self.assign(*variable, here, |_, thread, old| old ^ ballot(thread));
             }
         }
@@ -134,7 +167,12 @@ impl Block<'_> {
 pub fn run_block(program: &Program, index: u32, input: &[u32]) -> Vec<u32> {
     let size = program.block;
     let all: Vec<usize> = (0..(size.0 * size.1 * size.2) as usize).collect();
-    let start = |&thread: &usize| Thread { variables: [thread as u32, input[thread], index, 7], private: Default::default(), slot: 0, state: State::Running };
+    let start = |&thread: &usize| Thread {
+        variables: [thread as u32, input[thread], index, 7],
+        private: Default::default(),
+        slot: 0,
+        state: State::Running,
+    };
     let mut block = Block { index, size, input, threads: all.iter().map(start).collect() };
     block.run(&program.steps, &all);
     for thread in block.threads.iter_mut().filter(|thread| thread.state == State::Running) {

@@ -40,32 +40,60 @@ fn has_jump(steps: &[Step]) -> bool {
 /// `m{depth}` is the mask of the warp's lanes that are here, where `knows_mask`.
 fn block(steps: &[Step], depth: usize, knows_mask: bool) -> String {
     let (mask, inner) = (format!("m{depth}"), format!("m{}", depth + 1));
-    let ballot = |mask: &str, test: &str| if knows_mask { format!("__ballot_sync({mask}, {test})") } else { "0".into() };
+    let ballot = |mask: &str, test: &str| {
+        if knows_mask { format!("__ballot_sync({mask}, {test})") } else { "0".into() }
+    };
     let write = |step: &Step| match step {
         Step::Assign(variable, it) => format!("v[{variable}] = {};\n", value(it)),
-        Step::SetPrivate(index, it) => format!("own[{} % {PRIVATE_LEN}] = {};\n", value(index), value(it)),
+        Step::SetPrivate(index, it) => {
+            format!("own[{} % {PRIVATE_LEN}] = {};\n", value(index), value(it))
+        }
         Step::If(test, a, b) => {
-            let (test, taken, a, b) = (value(test), ballot(&mask, "test"), block(a, depth + 1, knows_mask), block(b, depth + 1, knows_mask));
-            format!("{{ bool test = {test}; [[maybe_unused]] unsigned {inner} = {taken};\nif (test) {{\n{a}}} else {{ {inner} ^= {mask};\n{b}}} }}\n")
+            let (test, taken, a, b) = (
+                value(test),
+                ballot(&mask, "test"),
+                block(a, depth + 1, knows_mask),
+                block(b, depth + 1, knows_mask),
+            );
+            format!(
+                "{{ bool test = {test}; [[maybe_unused]] unsigned {inner} = {taken};\nif (test) {{\n{a}}} else {{ {inner} ^= {mask};\n{b}}} }}\n"
+            )
         }
         Step::Loop(count, body) => {
             let knows_mask = knows_mask && !has_jump(body);
-            let update = if knows_mask { format!("{inner} = {}, ", ballot(&inner, "left")) } else { String::new() };
+            let update = if knows_mask {
+                format!("{inner} = {}, ", ballot(&inner, "left"))
+            } else {
+                String::new()
+            };
             let (count, body) = (value(count), block(body, depth + 1, knows_mask));
-            format!("for ([[maybe_unused]] unsigned left = {count} & 3, {inner} = {mask}; {update}left; --left) {{\n{body}}}\n")
+            format!(
+                "for ([[maybe_unused]] unsigned left = {count} & 3, {inner} = {mask}; {update}left; --left) {{\n{body}}}\n"
+            )
         }
         Step::BreakIf(test) => format!("if ({}) break;\n", value(test)),
         Step::ContinueIf(test) => format!("if ({}) continue;\n", value(test)),
-        Step::ExitIf(test) => format!("{{ bool test = {}; {mask} = {}; if (test) return finish(); }}\n", value(test), ballot(&mask, "!test")),
+        Step::ExitIf(test) => format!(
+            "{{ bool test = {}; {mask} = {}; if (test) return finish(); }}\n",
+            value(test),
+            ballot(&mask, "!test")
+        ),
         Step::Exchange(variable, from) => {
-            format!("slots[thread] = v[{variable}]; __syncthreads(); v[{variable}] = slots[{} % threads]; __syncthreads();\n", value(from))
+            format!(
+                "slots[thread] = v[{variable}]; __syncthreads(); v[{variable}] = slots[{} % threads]; __syncthreads();\n",
+                value(from)
+            )
         }
-        Step::Count(variable, test) => format!("v[{variable}] += __syncthreads_count({} != 0);\n", value(test)),
+        Step::Count(variable, test) => {
+            format!("v[{variable}] += __syncthreads_count({} != 0);\n", value(test))
+        }
         Step::Shuffle(variable, from) => format!(
             "{{ unsigned lane = {} % 32, taken = __shfl_sync({mask}, v[{variable}], lane); if ({mask} >> lane & 1) v[{variable}] = taken; }}\n",
             value(from)
         ),
-        Step::Ballot(variable, test) => format!("v[{variable}] ^= __ballot_sync({mask}, {} != 0);\n", value(test)),
+        Step::Ballot(variable, test) => {
+            format!("v[{variable}] ^= __ballot_sync({mask}, {} != 0);\n", value(test))
+        }
     };
     steps.iter().map(write).collect()
 }
@@ -89,5 +117,7 @@ finish();
 "
         )
     };
-    "#pragma clang diagnostic ignored \"-Weverything\"\n#pragma nv_diag_suppress 161,177,186,550\n".to_owned() + &seeds.iter().map(kernel).collect::<String>()
+    "#pragma clang diagnostic ignored \"-Weverything\"\n#pragma nv_diag_suppress 161,177,186,550\n"
+        .to_owned()
+        + &seeds.iter().map(kernel).collect::<String>()
 }

@@ -36,8 +36,14 @@ extern "C" __global__ void saxpy(int n, float a, const float* x, float* y) {
   if (i < n) y[i] = a * x[i] + y[i];
 }
 
-extern "C" __global__ void by_value(char tag, Settings settings, bool flag, Mapped range, float4 vector, __half half, __nv_bfloat162 pair, Pack<short, 3> pack, size_t count, double* out) {
-  const double all[] = {double(tag), double(settings.mode), settings.scale, settings.shift.z, double(settings.taps[2]), double(settings.is_on), double(flag), double(range.high), vector.w, __half2float(half), __high2float(pair), double(pack.all[1]), double(count)};
+extern "C" __global__ void by_value(char tag, Settings settings, bool flag, Mapped range,
+                                    float4 vector, __half half, __nv_bfloat162 pair,
+                                    Pack<short, 3> pack, size_t count, double* out) {
+  const double all[] = {double(tag),        double(settings.mode),    settings.scale,
+                        settings.shift.z,   double(settings.taps[2]), double(settings.is_on),
+                        double(flag),       double(range.high),       vector.w,
+                        __half2float(half), __high2float(pair),       double(pack.all[1]),
+                        double(count)};
   out[threadIdx.x] = all[threadIdx.x];
 }
 
@@ -54,7 +60,8 @@ extern "C" __global__ void weigh(float* out) {
   if (threadIdx.x == 0) ++launches;
 }
 
-#define NEGATE(T) extern "C" __global__ void negate_##T(T* value) { *value = -*value; }
+#define NEGATE(T) \
+  extern "C" __global__ void negate_##T(T* value) { *value = -*value; }
 NEGATE(int)
 NEGATE(double)
 
@@ -76,7 +83,8 @@ extern "C" __global__ void only_on_wave32(int* out) { *out = 32; }
 extern "C" __global__ void __launch_bounds__(96) bounded_size(unsigned* out) { *out = blockDim.x; }
 
 extern "C" __global__ void mark(unsigned width, unsigned height, unsigned* out) {
-  const unsigned x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  const unsigned x = blockIdx.x * blockDim.x + threadIdx.x,
+                 y = blockIdx.y * blockDim.y + threadIdx.y;
   if (x < width && y < height) out[y * width + x] += 1;
 }
 

@@ -86,7 +86,9 @@ KERNEL(calls_no_function) {
   if (is_culprit()) *out = reinterpret_cast<int (*)(int)>(size_t(zero))(1); // calls_no_function
 }
 
-__device__ __attribute__((noinline)) int descend(const int* in, int depth) { return in[0] == 0 ? 0 : descend(in, depth + 1) / in[depth % 64]; }
+__device__ __attribute__((noinline)) int descend(const int* in, int depth) {
+  return in[0] == 0 ? 0 : (descend(in, depth + 1) + depth) / in[depth % 64];
+}
 
 KERNEL(recurses_for_ever) {
   if (is_culprit()) *out = descend(in, zero);
@@ -94,5 +96,6 @@ KERNEL(recurses_for_ever) {
 
 /// Loads one half of a buffer and writes the other, which is allowed.
 KERNEL(keeps_loads_and_writes_apart) {
-  if (blockIdx.x == 0) out[threadIdx.x] = __ldg(static_cast<const int*>(out) + 32 + threadIdx.x) + settings[zero] + 1;
+  if (blockIdx.x == 0)
+    out[threadIdx.x] = __ldg(static_cast<const int*>(out) + 32 + threadIdx.x) + settings[zero] + 1;
 }

@@ -3,14 +3,18 @@
 
 #define KERNEL(name) extern "C" __global__ void name(unsigned* out)
 
-__device__ inline unsigned in_block() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
+__device__ inline unsigned in_block() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
 __device__ inline unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
 __device__ inline unsigned in_grid() {
-  return ((blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x) * block_size() + in_block();
+  return ((blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x) * block_size() +
+         in_block();
 }
 
 KERNEL(indices) {
-  out[in_grid()] = threadIdx.x | threadIdx.y << 6 | threadIdx.z << 10 | blockIdx.x << 14 | blockIdx.y << 18 | blockIdx.z << 22 | gridDim.z << 26;
+  out[in_grid()] = threadIdx.x | threadIdx.y << 6 | threadIdx.z << 10 | blockIdx.x << 14 |
+                   blockIdx.y << 18 | blockIdx.z << 22 | gridDim.z << 26;
 }
 
 KERNEL(static_and_dynamic_shared) {
@@ -24,8 +28,10 @@ KERNEL(static_and_dynamic_shared) {
 
 KERNEL(barrier_forms) {
   const unsigned count = __syncthreads_count(in_block() % 3 == 0);
-  const bool all = __syncthreads_and(in_block() < 1000), not_all = __syncthreads_and(in_block() != 70);
-  const bool any = __syncthreads_or(in_block() == 70), not_any = __syncthreads_or(in_block() == 1000);
+  const bool all = __syncthreads_and(in_block() < 1000),
+             not_all = __syncthreads_and(in_block() != 70);
+  const bool any = __syncthreads_or(in_block() == 70),
+             not_any = __syncthreads_or(in_block() == 1000);
   out[in_grid()] = count << 4 | all << 3 | not_all << 2 | any << 1 | not_any;
 }
 
@@ -47,7 +53,8 @@ KERNEL(aggregates_across_barriers) {
     vector.y += own.position.y;
     __syncthreads();
   }
-  out[in_grid()] = own.tag + own.steps[2] + unsigned(vector.x + vector.y + vector.w + 2 * own.position.z);
+  out[in_grid()] =
+      own.tag + own.steps[2] + unsigned(vector.x + vector.y + vector.w + 2 * own.position.z);
 }
 
 KERNEL(private_array) {
@@ -57,7 +64,9 @@ KERNEL(private_array) {
   out[in_grid()] = counts[in_block() % 37];
 }
 
-__device__ __attribute__((noinline)) unsigned fibonacci(unsigned n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+__device__ __attribute__((noinline)) unsigned fibonacci(unsigned n) {
+  return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
+}
 
 KERNEL(recursion) { out[in_grid()] = fibonacci(in_block() % 7); }
 
@@ -100,7 +109,8 @@ KERNEL(generic_pointers) {
   shared[in_block()] = 200;
   unsigned* const places[] = {&own, shared + in_block(), out + in_grid()};
   const Mixed returned = bump(places[in_block() % 3], {2, make_double3(0, 0, 4), {0, 0, 7}});
-  out[in_grid()] += own * 1000 + shared[in_block()] * 1000000 + returned.tag + unsigned(returned.position.z) * 10;
+  out[in_grid()] +=
+      own * 1000 + shared[in_block()] * 1000000 + returned.tag + unsigned(returned.position.z) * 10;
 }
 
 /// A loop with two entries.
@@ -120,8 +130,10 @@ done:
 }
 
 KERNEL(wide_integers) {
-  const unsigned __int128 big = (unsigned __int128)(0x123456789abcdef1ull + in_grid()) * 0xfedcba9876543211ull;
-  out[in_grid()] = unsigned(big >> (in_block() % 97)) + unsigned((0xffffffffffffull + in_grid()) / (in_block() + 1));
+  const unsigned __int128 big =
+      (unsigned __int128)(0x123456789abcdef1ull + in_grid()) * 0xfedcba9876543211ull;
+  out[in_grid()] = unsigned(big >> (in_block() % 97)) +
+                   unsigned((0xffffffffffffull + in_grid()) / (in_block() + 1));
 }
 
 KERNEL(atomics) {
@@ -143,14 +155,16 @@ KERNEL(last_block_sums) {
   __threadfence();
   if (atomicAdd(out + 1, 1u) != gridDim.x - 1) return;
   __threadfence();
-  for (unsigned block = 0; block < gridDim.x; ++block) out[0] += static_cast<volatile unsigned*>(out)[2 + block];
+  for (unsigned block = 0; block < gridDim.x; ++block)
+    out[0] += static_cast<volatile unsigned*>(out)[2 + block];
 }
 
 /// Each block waits for the one that took the ticket before its own.
 KERNEL(chained_blocks) {
   if (in_block() != 0) return;
   const unsigned ticket = atomicAdd(out, 1u);
-  while (atomicAdd(out + 1, 0u) != ticket) {}
+  while (atomicAdd(out + 1, 0u) != ticket) {
+  }
   out[2 + ticket] = ticket * ticket;
   __threadfence();
   atomicAdd(out + 1, 1u);
@@ -162,7 +176,9 @@ KERNEL(waiting_within_a_block) {
   if (in_block() == 0) flag = 0;
   __syncthreads();
   if (in_block() == block_size() - 1) atomicExch(&flag, 42u);
-  if (in_block() == 0) while (atomicAdd(&flag, 0u) == 0) {}
+  if (in_block() == 0)
+    while (atomicAdd(&flag, 0u) == 0) {
+    }
   __syncthreads();
   out[in_grid()] = flag;
 }
@@ -174,13 +190,15 @@ KERNEL(lockstep_through_volatile) {
   all[me] = me;
   __syncthreads();
   if (me < 16)
-    for (unsigned distance = 16; distance > 0; distance /= 2) all[me] = all[me] + all[me + distance];
+    for (unsigned distance = 16; distance > 0; distance /= 2)
+      all[me] = all[me] + all[me + distance];
   __syncthreads();
   out[in_grid()] = all[0];
 }
 
 KERNEL(greet) {
-  if (in_grid() == 1) printf("thread %u says %s: %5.2f %lld%%\n", in_grid(), "hello", 2.5, -(1ll << 40));
+  if (in_grid() == 1)
+    printf("thread %u says %s: %5.2f %lld%%\n", in_grid(), "hello", 2.5, -(1ll << 40));
 }
 
 KERNEL(heap) {

@@ -19,8 +19,16 @@ struct Large {
     to[threadIdx.x] = __ldg(from + threadIdx.x); \
     if (threadIdx.x == 0) layout[0] = sizeof(T), layout[1] = alignof(T); \
   }
-#define FAMILY(name) LDG(name##1, name##1) LDG(name##2, name##2) LDG(name##3, name##3) LDG(name##4, name##4)
-#define INTEGER(name, T) LDG(name, signed T) LDG(u##name, unsigned T) FAMILY(name) FAMILY(u##name)
+#define FAMILY(name) \
+  LDG(name##1, name##1) \
+  LDG(name##2, name##2) \
+  LDG(name##3, name##3) \
+  LDG(name##4, name##4)
+#define INTEGER(name, T) \
+  LDG(name, signed T) \
+  LDG(u##name, unsigned T) \
+  FAMILY(name) \
+  FAMILY(u##name)
 
 INTEGER(char, char)
 INTEGER(short, short)

@@ -17,7 +17,8 @@ HIPSHIM_FREE_KERNEL_3D(1, volume, uint3 size, unsigned* out) {
 }
 
 HIPSHIM_BOUND_KERNEL(2, strided, (size_t n, unsigned* out, unsigned* blocks)) {
-  for (size_t i : hipshim::grid_stride(n)) out[i] += reinterpret_cast<const unsigned*>(storage)[i % 16];
+  for (size_t i : hipshim::grid_stride(n))
+    out[i] += reinterpret_cast<const unsigned*>(storage)[i % 16];
   if (hipshim::index_x() == 0) *blocks = gridDim.x;
 }
 

@@ -15,12 +15,20 @@ fn assert_fails(build: &Build, parts: &[&str]) {
 #[test]
 fn only_what_changed_is_compiled_again() {
     let project = Project::new();
-    project.write("src/a.cu", "#include \"value.h\"\nextern \"C\" __global__ void a(int* out) { *out = VALUE; }\n");
+    project.write(
+        "src/a.cu",
+        "#include \"value.h\"\nextern \"C\" __global__ void a(int* out) { *out = VALUE; }\n",
+    );
     project.write("src/b.cu", KERNEL);
     project.write("src/value.h", "#define VALUE 1\n");
     let mut build = project.build("gfx90a");
     build.dir(project.path("src"));
-    let dates = |build: &Build| -> Vec<_> { embedded(&build.try_compile("k").unwrap()).iter().map(|it| fs::metadata(it).unwrap().modified().unwrap()).collect() };
+    let dates = |build: &Build| -> Vec<_> {
+        embedded(&build.try_compile("k").unwrap())
+            .iter()
+            .map(|it| fs::metadata(it).unwrap().modified().unwrap())
+            .collect()
+    };
     let first = dates(&build);
     project.write("src/b.cu", KERNEL);
     assert_eq!(dates(&build), first);
@@ -36,7 +44,10 @@ fn a_compile_error_is_the_compilers_own() {
     let project = Project::new();
     let source = project.write("k.cu", "\n\n__global__ void k() { missing(); }\n");
     for target in ["gfx90a", "cpu"] {
-        assert_fails(project.build(target).file(&source), &["k.cu:3:23: error: use of undeclared identifier 'missing'"]);
+        assert_fails(
+            project.build(target).file(&source),
+            &["k.cu:3:23: error: use of undeclared identifier 'missing'"],
+        );
     }
 }
 
@@ -44,11 +55,20 @@ fn a_compile_error_is_the_compilers_own() {
 fn bad_settings_say_what_to_do() {
     let project = Project::new();
     let source = project.write("k.cu", KERNEL);
-    assert_fails(project.build("gfx9999").file(&source), &["cannot build for gfx9999", "HIPSHIM_ARCH"]);
+    assert_fails(
+        project.build("gfx9999").file(&source),
+        &["cannot build for gfx9999", "HIPSHIM_ARCH"],
+    );
     assert_fails(project.build("mi300").file(&source), &["`mi300` is not a target", "gfx942"]);
-    assert_fails(project.build("cpu").file(project.path("absent.cu")), &["absent.cu", "No such file"]);
+    assert_fails(
+        project.build("cpu").file(project.path("absent.cu")),
+        &["absent.cu", "No such file"],
+    );
     assert_fails(project.build("cpu").file(project.write("k.cpp", KERNEL)), &["has no dialect"]);
-    assert_fails(project.build("cpu").file(&source).define("A", "1\n#error"), &["one line of text"]);
+    assert_fails(
+        project.build("cpu").file(&source).define("A", "1\n#error"),
+        &["one line of text"],
+    );
     assert_fails(&project.build("cpu"), &["nothing to compile"]);
 }
 
@@ -56,9 +76,16 @@ fn bad_settings_say_what_to_do() {
 fn paths_and_macros_stay_text() {
     let (project, folder) = (Project::new(), "a $HOME `b`; c'é (d)");
     project.write(&format!("{folder}/include/length.h"), "constexpr int LENGTH = 15;\n");
-    let source = project.write(&format!("{folder}/k $x.cu"), format!("#include <length.h>\nstatic_assert(sizeof(TEXT) == LENGTH);\n{KERNEL}"));
+    let source = project.write(
+        &format!("{folder}/k $x.cu"),
+        format!("#include <length.h>\nstatic_assert(sizeof(TEXT) == LENGTH);\n{KERNEL}"),
+    );
     let mut build = project.build("gfx90a,cpu");
-    build.file(source).include(project.path(folder).join("include")).define("TEXT", "\"$(id) `id` ; '\"").out_dir(project.path(folder).join("out"));
+    build
+        .file(source)
+        .include(project.path(folder).join("include"))
+        .define("TEXT", "\"$(id) `id` ; '\"")
+        .out_dir(project.path(folder).join("out"));
     assert!(fs::read_to_string(build.try_compile("k").unwrap()).unwrap().contains("pub k: "));
 }
 
@@ -66,9 +93,11 @@ fn paths_and_macros_stay_text() {
 fn a_file_from_windows_gives_the_same_code_and_bindings() {
     let project = Project::new();
     let clean = format!("// Sets one.\n#define ONE \\\n  1\n{KERNEL}");
-    let windows = [&b"\xef\xbb\xbf"[..], clean.replace('\n', "\r\n").as_bytes(), b"// caf\xe9"].concat();
+    let windows =
+        [&b"\xef\xbb\xbf"[..], clean.replace('\n', "\r\n").as_bytes(), b"// caf\xe9"].concat();
     let [first, second] = [clean.into_bytes(), windows].map(|text| {
-        let rust = project.build("gfx90a").file(project.write("k.cu", text)).try_compile("k").unwrap();
+        let rust =
+            project.build("gfx90a").file(project.write("k.cu", text)).try_compile("k").unwrap();
         (fs::read(&embedded(&rust)[0]).unwrap(), fs::read_to_string(rust).unwrap())
     });
     assert!(first == second);
@@ -79,23 +108,40 @@ fn a_kernels_comment_becomes_its_documentation() {
     let project = Project::new();
     let shaped = "#include <hipshim/kernel.h>\n/// Has a shape.\nHIPSHIM_BOUND_KERNEL(1, shaped, (int n)) {}\n";
     let source = project.write("k.cu", format!("{shaped}/** Sets \"out\". */\n{KERNEL}"));
-    let rust = fs::read_to_string(project.build("gfx90a").file(source).try_compile("k").unwrap()).unwrap();
-    assert!(rust.contains(r#"#[doc = "Sets \"out\".\n\n`k(out)`"#) && rust.contains(r#"#[doc = "Has a shape.\n\n`shaped(n)`"#), "{rust}");
+    let rust =
+        fs::read_to_string(project.build("gfx90a").file(source).try_compile("k").unwrap()).unwrap();
+    assert!(
+        rust.contains(r#"#[doc = "Sets \"out\".\n\n`k(out)`"#)
+            && rust.contains(r#"#[doc = "Has a shape.\n\n`shaped(n)`"#),
+        "{rust}"
+    );
 }
 
 #[test]
 fn a_launch_from_a_kernel_is_refused_with_the_cause() {
     let project = Project::new();
-    let source = project.write("k.cu", format!("{KERNEL}__global__ void parent(int* out) {{ k<<<1, 1>>>(out); }}\n"));
-    assert_fails(project.build("gfx90a").file(source).rdc(true), &["k.cu:2:", "AMD GPUs cannot launch a kernel from a kernel"]);
+    let source = project.write(
+        "k.cu",
+        format!("{KERNEL}__global__ void parent(int* out) {{ k<<<1, 1>>>(out); }}\n"),
+    );
+    assert_fails(
+        project.build("gfx90a").file(source).rdc(true),
+        &["k.cu:2:", "AMD GPUs cannot launch a kernel from a kernel"],
+    );
 }
 
 #[test]
 fn a_function_that_no_file_defines_is_an_error() {
     let project = Project::new();
-    let source = project.write("k.cu", "__device__ int elsewhere();\n__global__ void k(int* out) { *out = elsewhere(); }\n");
+    let source = project.write(
+        "k.cu",
+        "__device__ int elsewhere();\n__global__ void k(int* out) { *out = elsewhere(); }\n",
+    );
     for is_linked in [false, true] {
-        assert_fails(project.build("gfx90a").file(&source).rdc(is_linked), &["undefined", "elsewhere"]);
+        assert_fails(
+            project.build("gfx90a").file(&source).rdc(is_linked),
+            &["undefined", "elsewhere"],
+        );
     }
 }
 
@@ -103,18 +149,35 @@ fn a_function_that_no_file_defines_is_an_error() {
 fn parameters_that_differ_between_targets_are_refused() {
     let project = Project::new();
     let source = project.write("k.cu", "struct Lanes { char all[HIPSHIM_WAVE_SIZE]; };\nextern \"C\" __global__ void k(Lanes lanes) {}\n");
-    assert_fails(project.build("gfx90a,gfx1030").file(source), &["gfx1030", "`lanes` as 32 bytes", "not 64"]);
+    assert_fails(
+        project.build("gfx90a,gfx1030").file(source),
+        &["gfx1030", "`lanes` as 32 bytes", "not 64"],
+    );
 }
 
 #[test]
 fn cudas_identity_is_set_for_a_build_or_for_a_file() {
     let project = Project::new();
-    let expecting = |name, arch, major| project.write(name, format!("static_assert(__CUDA_ARCH__ == {arch} && CUDART_VERSION / 1000 == {major});\n"));
+    let expecting = |name, arch, major| {
+        project.write(
+            name,
+            format!(
+                "static_assert(__CUDA_ARCH__ == {arch} && CUDART_VERSION / 1000 == {major});\n"
+            ),
+        )
+    };
     project.build("gfx90a").file(expecting("default.cu", 890, 12)).try_compile("k").unwrap();
 
     let (all, own) = (expecting("all.cu", 750, 11), expecting("own.cu", 610, 11));
     let mut build = project.build("gfx90a");
-    build.files([&all, &own]).define_for(&own, "__CUDA_ARCH__", "610").define("__CUDA_ARCH__", "750").define("__CUDACC_VER_MAJOR__", "11");
+    build
+        .files([&all, &own])
+        .define_for(&own, "__CUDA_ARCH__", "610")
+        .define("__CUDA_ARCH__", "750")
+        .define("__CUDACC_VER_MAJOR__", "11");
     build.try_compile("k").unwrap();
-    assert_fails(build.define_for("other.cu", "A", "1"), &["other.cu", "not a source of this build"]);
+    assert_fails(
+        build.define_for("other.cu", "A", "1"),
+        &["other.cu", "not a source of this build"],
+    );
 }

@@ -11,26 +11,46 @@ const TEXT: usize = 112;
 /// The names that stand before an opening parenthesis.
 fn calls(text: &str) -> impl Iterator<Item = String> {
     let before_parentheses = text.split_inclusive('(').filter_map(|part| part.strip_suffix('('));
-    before_parentheses.filter_map(|part| part.rsplit(|it: char| !it.is_alphanumeric() && it != '_').next().map(Into::into))
+    before_parentheses.filter_map(|part| {
+        part.rsplit(|it: char| !it.is_alphanumeric() && it != '_').next().map(Into::into)
+    })
 }
 
 fn probed() -> HashSet<String> {
-    let files = std::fs::read_dir("recorded").unwrap().map(|file| std::fs::read(file.unwrap().path()).unwrap());
-    let rows: Vec<u8> = files.flat_map(|file| miniz_oxide::inflate::decompress_to_vec(&file).unwrap()).collect();
-    rows.chunks(ROW).flat_map(|row| calls(&String::from_utf8_lossy(&row[..TEXT])).collect::<Vec<_>>()).collect()
+    let files = std::fs::read_dir("recorded")
+        .unwrap()
+        .map(|file| std::fs::read(file.unwrap().path()).unwrap());
+    let rows: Vec<u8> =
+        files.flat_map(|file| miniz_oxide::inflate::decompress_to_vec(&file).unwrap()).collect();
+    rows.chunks(ROW)
+        .flat_map(|row| calls(&String::from_utf8_lossy(&row[..TEXT])).collect::<Vec<_>>())
+        .collect()
 }
 
 fn table() -> String {
     let probed = probed();
-    let built: HashSet<String> = probed.iter().cloned().chain(calls(include_str!("../kernels/unprobed.cu"))).collect();
+    let built: HashSet<String> =
+        probed.iter().cloned().chain(calls(include_str!("../kernels/unprobed.cu"))).collect();
     let mut text = "| Family | Documented | Build | Probed | Do not build | Build, not probed |\n|---|---|---|---|---|---|\n".to_owned();
     let mut totals = [0; 3];
-    for (family, names) in include_str!("../documented.txt").split("\n[").filter_map(|part| part.split_once("]\n")) {
-        let (building, missing): (Vec<&str>, Vec<&str>) = names.split_whitespace().partition(|name| built.contains(*name));
-        let unprobed: Vec<&str> = building.iter().copied().filter(|name| !probed.contains(*name)).collect();
-        let counts = [building.len() + missing.len(), building.len(), building.len() - unprobed.len()];
-        let [missing, unprobed] = [missing, unprobed].map(|names| names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" "));
-        writeln!(text, "| {family} | {} | {} | {} | {missing} | {unprobed} |", counts[0], counts[1], counts[2]).unwrap();
+    for (family, names) in
+        include_str!("../documented.txt").split("\n[").filter_map(|part| part.split_once("]\n"))
+    {
+        let (building, missing): (Vec<&str>, Vec<&str>) =
+            names.split_whitespace().partition(|name| built.contains(*name));
+        let unprobed: Vec<&str> =
+            building.iter().copied().filter(|name| !probed.contains(*name)).collect();
+        let counts =
+            [building.len() + missing.len(), building.len(), building.len() - unprobed.len()];
+        let [missing, unprobed] = [missing, unprobed].map(|names| {
+            names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" ")
+        });
+        writeln!(
+            text,
+            "| {family} | {} | {} | {} | {missing} | {unprobed} |",
+            counts[0], counts[1], counts[2]
+        )
+        .unwrap();
         totals = [0, 1, 2].map(|column| totals[column] + counts[column]);
     }
     let share = |count: usize| format!("{count} ({}%)", 100 * count / totals[0]);
@@ -41,7 +61,13 @@ fn table() -> String {
 fn the_table_is_current() {
     // A function builds only if a kernel that calls it becomes a code object.
     let project = Project::new();
-    project.build("gfx90a").dir("kernels/probes").file("kernels/unprobed.cu").bindings(false).try_compile("k").unwrap();
+    project
+        .build("gfx90a")
+        .dir("kernels/probes")
+        .file("kernels/unprobed.cu")
+        .bindings(false)
+        .try_compile("k")
+        .unwrap();
 
     let path = repository().join("docs/coverage.md");
     let page = std::fs::read_to_string(&path).unwrap();
@@ -49,5 +75,8 @@ fn the_table_is_current() {
     if std::env::var_os("HIPSHIM_WRITE_COVERAGE").is_some() {
         return std::fs::write(path, current).unwrap();
     }
-    assert!(page == current, "docs/coverage.md says how to write it again. It should be:\n{current}");
+    assert!(
+        page == current,
+        "docs/coverage.md says how to write it again. It should be:\n{current}"
+    );
 }

@@ -8,11 +8,16 @@ use std::process::Command;
 
 /// The vector-memory loads of each kernel.
 fn loads(code_object: &Path, target: &str) -> BTreeMap<String, usize> {
-    let objdump = Hipcc::find().unwrap().clang().canonicalize().unwrap().with_file_name("llvm-objdump");
-    let listing = succeed(Command::new(objdump).arg("-d").arg(format!("--mcpu={target}")).arg(code_object));
+    let objdump =
+        Hipcc::find().unwrap().clang().canonicalize().unwrap().with_file_name("llvm-objdump");
+    let listing =
+        succeed(Command::new(objdump).arg("-d").arg(format!("--mcpu={target}")).arg(code_object));
     let kernel = |part: &str| {
         let (label, body) = part.split_once(">:\n")?;
-        let count = ["global_load", "flat_load", "buffer_load"].iter().map(|load| body.matches(load).count()).sum();
+        let count = ["global_load", "flat_load", "buffer_load"]
+            .iter()
+            .map(|load| body.matches(load).count())
+            .sum();
         Some((label.rsplit('<').next()?.to_owned(), count))
     };
     listing.split("\n\n").filter_map(kernel).collect()
@@ -21,20 +26,42 @@ fn loads(code_object: &Path, target: &str) -> BTreeMap<String, usize> {
 #[test]
 fn ldg_needs_at_most_half_the_vector_loads_of_hips() {
     let project = Project::new();
-    for (target, restrict) in [("gfx90a", ""), ("gfx90a", "__restrict__"), ("gfx1030", ""), ("gfx1030", "__restrict__")] {
-        let kernels = format!("#define RESTRICT {restrict}\n{}", include_str!("../kernels/loads.h"));
-        let sources = [project.write("k.cu", &kernels), project.write("k.hip", format!("#include <hip/hip_runtime.h>\n{kernels}"))];
+    for (target, restrict) in
+        [("gfx90a", ""), ("gfx90a", "__restrict__"), ("gfx1030", ""), ("gfx1030", "__restrict__")]
+    {
+        let kernels =
+            format!("#define RESTRICT {restrict}\n{}", include_str!("../kernels/loads.h"));
+        let sources = [
+            project.write("k.cu", &kernels),
+            project.write("k.hip", format!("#include <hip/hip_runtime.h>\n{kernels}")),
+        ];
         let mut hipcc = Command::new(Hipcc::find().unwrap().path());
         hipcc.current_dir(project.path("")).arg(format!("--offload-arch={target}"));
-        succeed(hipcc.args(["--genco", "--no-gpu-bundle-output", "-x", "hip", "k.hip", "-oplain.co"]));
+        succeed(hipcc.args([
+            "--genco",
+            "--no-gpu-bundle-output",
+            "-x",
+            "hip",
+            "k.hip",
+            "-oplain.co",
+        ]));
         let theirs = loads(&project.path("plain.co"), target);
         assert_eq!(theirs.len(), 7);
-        for code_object in embedded(&project.build(target).files(sources).bindings(false).try_compile("k").unwrap()) {
+        for code_object in embedded(
+            &project.build(target).files(sources).bindings(false).try_compile("k").unwrap(),
+        ) {
             let ours = loads(&code_object, target);
-            let [our_total, their_total]: [usize; 2] = [&ours, &theirs].map(|counts| counts.values().sum());
+            let [our_total, their_total]: [usize; 2] =
+                [&ours, &theirs].map(|counts| counts.values().sum());
             println!("{target} {restrict}: {our_total} loads, and {their_total} with HIP's own");
-            assert!(theirs.iter().all(|(name, &count)| (1..=count).contains(&ours[name])), "{ours:?} against {theirs:?}");
-            assert!(!restrict.is_empty() || 2 * our_total <= their_total, "{ours:?} against {theirs:?}");
+            assert!(
+                theirs.iter().all(|(name, &count)| (1..=count).contains(&ours[name])),
+                "{ours:?} against {theirs:?}"
+            );
+            assert!(
+                !restrict.is_empty() || 2 * our_total <= their_total,
+                "{ours:?} against {theirs:?}"
+            );
         }
     }
 }

@@ -38,13 +38,19 @@ impl Project {
 /// The compiled files that a build's Rust file embeds.
 fn embedded(rust: &Path) -> Vec<PathBuf> {
     let text = std::fs::read_to_string(rust).unwrap();
-    text.split("include_bytes!(\"").skip(1).map(|rest| rest.split('"').next().unwrap().into()).collect()
+    text.split("include_bytes!(\"")
+        .skip(1)
+        .map(|rest| rest.split('"').next().unwrap().into())
+        .collect()
 }
 
 /// Whether the command succeeded, and all that it printed.
 fn outcome(command: &mut Command) -> (bool, String) {
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    (output.status.success(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into())
+    (
+        output.status.success(),
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into(),
+    )
 }
 
 #[track_caller]

@@ -59,13 +59,21 @@ impl Build {
     /// `__CUDA_ARCH__`, `__CUDACC_VER_MAJOR__` and `__CUDACC_VER_MINOR__` set what a `.cu` file sees
     /// on AMD and the CPU. nvcc keeps its own.
     pub fn define<'a>(&mut self, name: &str, value: impl Into<Option<&'a str>>) -> &mut Self {
-        self.defines.push(Define { name: name.into(), value: value.into().unwrap_or("1").into(), source: None });
+        self.defines.push(Define {
+            name: name.into(),
+            value: value.into().unwrap_or("1").into(),
+            source: None,
+        });
         self
     }
 
     /// Defines a macro for one of the sources, over any definition for all.
     pub fn define_for(&mut self, source: impl AsRef<Path>, name: &str, value: &str) -> &mut Self {
-        self.defines.push(Define { name: name.into(), value: value.into(), source: Some(source.as_ref().into()) });
+        self.defines.push(Define {
+            name: name.into(),
+            value: value.into(),
+            source: Some(source.as_ref().into()),
+        });
         self
     }
 
@@ -154,8 +162,11 @@ impl Build {
         }
         let (out_dir, targets, units) =
             (self.output_folder()?, self.chosen_targets()?, self.units()?);
-        let compiler =
-            Compiler::new(self.options(&units)?, &targets, &out_dir.join(format!("hipshim-{name}")))?;
+        let compiler = Compiler::new(
+            self.options(&units)?,
+            &targets,
+            &out_dir.join(format!("hipshim-{name}")),
+        )?;
         let built = build_all(&compiler, &units, &targets)?;
         let mut text = image::write(&built, &targets);
         if !self.omits_bindings {
@@ -245,8 +256,15 @@ impl Build {
         for Define { name, value, source } in &mut defines {
             if let Some(path) = source {
                 *path = files::text_of(path)?.into();
-                if units.iter().flat_map(|unit| &unit.sources).all(|source| Path::new(&source.path) != path) {
-                    return Err(Error::Input(format!("`define_for` names {}, which is not a source of this build", path.display())));
+                if units
+                    .iter()
+                    .flat_map(|unit| &unit.sources)
+                    .all(|source| Path::new(&source.path) != path)
+                {
+                    return Err(Error::Input(format!(
+                        "`define_for` names {}, which is not a source of this build",
+                        path.display()
+                    )));
                 }
             }
             let is_name = |it: char| it.is_alphanumeric() || "_(), .".contains(it);

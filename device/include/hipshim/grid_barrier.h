@@ -20,9 +20,11 @@ __device__ inline void sync_grid() {
     __threadfence();
     const unsigned long long goal = (atomicAdd(&hipshim_grid_barrier, 1ull) / blocks + 1) * blocks;
 #if HIPSHIM_COMPILER_NVCC
-    while (*static_cast<volatile unsigned long long*>(&hipshim_grid_barrier) < goal) {}
+    while (*static_cast<volatile unsigned long long*>(&hipshim_grid_barrier) < goal) {
+    }
 #else
-    while (__atomic_load_n(&hipshim_grid_barrier, __ATOMIC_RELAXED) < goal) __builtin_amdgcn_s_sleep(1);
+    while (__atomic_load_n(&hipshim_grid_barrier, __ATOMIC_RELAXED) < goal)
+      __builtin_amdgcn_s_sleep(1);
 #endif
     __threadfence();
   }

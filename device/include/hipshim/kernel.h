@@ -2,7 +2,8 @@
 //
 //   HIPSHIM_FREE_KERNEL(4, scale, (float* x, unsigned n)) { ... }
 //
-// A block has `warps` warps: of 32 lanes in a .cu file, and of the target's wave size in a .hip file.
+// A block has `warps` warps: of 32 lanes in a .cu file, and of the target's wave size in a .hip
+// file.
 #pragma once
 #include <hipshim/config.h>
 #include <hipshim/grid_barrier.h>
@@ -28,8 +29,9 @@
   __device__ __attribute__((used)) char hipshim_##shape##_##name[warps]; \
   } \
   static_assert((warps) * HIPSHIM_WARP_SIZE <= 1024, "a block has at most 1024 threads"); \
-  extern "C" __global__ void __launch_bounds__((warps) * (HIPSHIM_WARP_SIZE ? HIPSHIM_WARP_SIZE : 1)) \
-      name(HIPSHIM_UNWRAP(__VA_ARGS__))
+  extern "C" \
+      __global__ void __launch_bounds__((warps) * (HIPSHIM_WARP_SIZE ? HIPSHIM_WARP_SIZE : 1)) \
+          name(HIPSHIM_UNWRAP(__VA_ARGS__))
 
 // Takes the parentheses off a parameter list, if it has them.
 #define HIPSHIM_UNWRAP(...) HIPSHIM_EXPAND_AND_DROP(HIPSHIM_MARK __VA_ARGS__)
@@ -45,7 +47,8 @@ __device__ inline size_t index_x() { return size_t(blockIdx.x) * blockDim.x + th
 __device__ inline size_t index_y() { return size_t(blockIdx.y) * blockDim.y + threadIdx.y; }
 __device__ inline size_t index_z() { return size_t(blockIdx.z) * blockDim.z + threadIdx.z; }
 
-/// `for (size_t i : grid_stride(n))` visits each index below `n` in exactly one thread of a 1D grid.
+/// `for (size_t i : grid_stride(n))` visits each index below `n` in exactly one thread of a 1D
+/// grid.
 class grid_stride {
   size_t count;
 

@@ -20,11 +20,21 @@ template <class T> struct alignas(T) Storage {
 #if defined(__NVCC__)
 
 template <unsigned Bytes> struct WordOf;
-template <> struct WordOf<1> { using Type = unsigned char; };
-template <> struct WordOf<2> { using Type = unsigned short; };
-template <> struct WordOf<4> { using Type = unsigned; };
-template <> struct WordOf<8> { using Type = uint2; };
-template <> struct WordOf<16> { using Type = uint4; };
+template <> struct WordOf<1> {
+  using Type = unsigned char;
+};
+template <> struct WordOf<2> {
+  using Type = unsigned short;
+};
+template <> struct WordOf<4> {
+  using Type = unsigned;
+};
+template <> struct WordOf<8> {
+  using Type = uint2;
+};
+template <> struct WordOf<16> {
+  using Type = uint4;
+};
 
 // CUDA's own overloads are `ld.global.nc`; a type's size is a multiple of its alignment.
 template <class T> HIPSHIM_LDG_INLINE void copy_read_only(Storage<T>& to, const T* from) {

@@ -5,7 +5,9 @@ __device__ int transform(int x);
 
 static __device__ int helper(int x) { return x + 1; }
 
-extern "C" __global__ void use_library(int* out) { out[threadIdx.x] = transform(helper(threadIdx.x)) + offset; }
+extern "C" __global__ void use_library(int* out) {
+  out[threadIdx.x] = transform(helper(threadIdx.x)) + offset;
+}
 
 extern "C" __global__ void child(int* out) { *out = HIPSHIM_CDP_VERSION; }
 

@@ -57,7 +57,8 @@ template <int Lanes> __device__ void warps(Row*& rows) {
     __syncthreads(); \
   }
 
-template <cub::BlockLoadAlgorithm load, cub::BlockStoreAlgorithm store> __device__ void transfers(Row*& rows, const unsigned* from) {
+template <cub::BlockLoadAlgorithm load, cub::BlockStoreAlgorithm store>
+__device__ void transfers(Row*& rows, const unsigned* from) {
   using Load = cub::BlockLoad<unsigned, 128, 2, load>;
   using Store = cub::BlockStore<unsigned, 128, 2, store>;
   __shared__ unsigned to[256];
@@ -70,7 +71,8 @@ template <cub::BlockLoadAlgorithm load, cub::BlockStoreAlgorithm store> __device
 
 PROBE(collectives) {
   EXACT(noise(0))
-  const unsigned* const from = reinterpret_cast<const unsigned*>(rows[-1].values + blockIdx.x * 128);
+  const unsigned* const from =
+      reinterpret_cast<const unsigned*>(rows[-1].values + blockIdx.x * 128);
   warps<32>(rows);
   warps<8>(rows);
 
@@ -84,7 +86,8 @@ PROBE(collectives) {
   WITH(Reduce, is_first, sum, sum = it.Sum(pair[0]))
   WITH(Reduce, is_first, sum, sum = it.Sum(pair[0], 70))
   WITH(Reduce, is_first, sum, sum = it.Sum(pair))
-  WITH(Reduce, is_first, sum, sum = it.Reduce(pair[0], [](float a, float b) { return fmaxf(a, b); }))
+  WITH(Reduce, is_first, sum,
+       sum = it.Reduce(pair[0], [](float a, float b) { return fmaxf(a, b); }))
   WITH(Scan, true, out, it.InclusiveSum(v, out))
   WITH(Scan, true, out, it.ExclusiveSum(v, out))
   WITH(Scan, true, out ^ total, it.ExclusiveSum(v, out, total))

@@ -1,7 +1,8 @@
 #include "probe.h"
 #include <cuda_fp8.h>
 
-template <__nv_saturation_t saturation, __nv_fp8_interpretation_t format> __device__ void conversions(Row*& rows) {
+template <__nv_saturation_t saturation, __nv_fp8_interpretation_t format>
+__device__ void conversions(Row*& rows) {
   const float x = sample<float>(), near_limit = between(400, 500);
   const __half2 halves(sample<__half>(), real<__half>(1));
   const __nv_bfloat162 bfloats(sample<__nv_bfloat16>(), real<__nv_bfloat16>(1));

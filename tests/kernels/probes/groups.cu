@@ -60,5 +60,6 @@ PROBE(groups) {
   __shared__ uint64_t staged[128];
   const uint64_t* const earlier = rows[-1].values + blockIdx.x * 128;
   cg::sync(block);
-  EXACT((cg::memcpy_async(block, staged, earlier, sizeof staged), cg::wait(block), staged[127 - threadIdx.x]))
+  EXACT((cg::memcpy_async(block, staged, earlier, sizeof staged), cg::wait(block),
+         staged[127 - threadIdx.x]))
 }

@@ -66,15 +66,28 @@ PROBE(integers) {
   EXACT(__dp2a_hi(as<ushort2>(a), as<uchar4>(b), c))
 }
 
-#define UNARY(name) EXACT(name##2(a)) EXACT(name##4(a))
-#define BINARY(name) EXACT(name##2(a, b)) EXACT(name##4(a, b))
-#define BOTH_SIGNS(name) BINARY(name##s) BINARY(name##u)
+#define UNARY(name) \
+  EXACT(name##2(a)) \
+  EXACT(name##4(a))
+#define BINARY(name) \
+  EXACT(name##2(a, b)) \
+  EXACT(name##4(a, b))
+#define BOTH_SIGNS(name) \
+  BINARY(name##s) \
+  BINARY(name##u)
 #define CHOICES(pick, sign, a, b, c) \
-  EXACT(__vi##pick##3_##sign##32(a, b, c)) EXACT(__viadd##pick##_##sign##32(a, b, c)) \
-  EXACT(__vi##pick##3_##sign##16x2(a, b, c)) EXACT(__viadd##pick##_##sign##16x2(a, b, c)) \
-  EXACT(__vib##pick##_##sign##32(a, b, &low)) EXACT(low) EXACT(__vib##pick##_##sign##16x2(a, b, &high, &low)) EXACT(2 * high + low)
+  EXACT(__vi##pick##3_##sign##32(a, b, c)) \
+  EXACT(__viadd##pick##_##sign##32(a, b, c)) \
+  EXACT(__vi##pick##3_##sign##16x2(a, b, c)) \
+  EXACT(__viadd##pick##_##sign##16x2(a, b, c)) \
+  EXACT(__vib##pick##_##sign##32(a, b, &low)) \
+  EXACT(low) \
+  EXACT(__vib##pick##_##sign##16x2(a, b, &high, &low)) \
+  EXACT(2 * high + low)
 #define NOT_NEGATIVE(pick, suffix) \
-  EXACT(__vi##pick##suffix##_relu(i, j)) EXACT(__vi##pick##3##suffix##_relu(i, j, k)) EXACT(__viadd##pick##suffix##_relu(i, j, k))
+  EXACT(__vi##pick##suffix##_relu(i, j)) \
+  EXACT(__vi##pick##3##suffix##_relu(i, j, k)) \
+  EXACT(__viadd##pick##suffix##_relu(i, j, k))
 
 PROBE(simd) {
   const unsigned a = integer<unsigned>(0), b = integer<unsigned>(1), c = integer<unsigned>(2);

@@ -2,8 +2,14 @@
 
 #define LAYOUT(T) EXACT(sizeof(T) << 8 | alignof(T))
 #define FAMILY(name) \
-  LAYOUT(name##1) LAYOUT(name##2) LAYOUT(name##3) LAYOUT(name##4) \
-  EXACT(make_##name##1(n).x) EXACT(make_##name##2(1, n).y) EXACT(make_##name##3(1, 2, n).z) EXACT(make_##name##4(1, 2, 3, n).w)
+  LAYOUT(name##1) \
+  LAYOUT(name##2) \
+  LAYOUT(name##3) \
+  LAYOUT(name##4) \
+  EXACT(make_##name##1(n).x) \
+  EXACT(make_##name##2(1, n).y) \
+  EXACT(make_##name##3(1, 2, n).z) \
+  EXACT(make_##name##4(1, 2, 3, n).w)
 
 struct Particle {
   char tag;
@@ -14,7 +20,9 @@ struct Particle {
 };
 
 // CUDA's vectors have no operators, so programs bring their own.
-__device__ float3 operator+(float3 a, float3 b) { return make_float3(a.x + b.x, a.y + b.y, a.z + b.z); }
+__device__ float3 operator+(float3 a, float3 b) {
+  return make_float3(a.x + b.x, a.y + b.y, a.z + b.z);
+}
 __device__ void operator*=(float3& a, float scale) { a = {a.x * scale, a.y * scale, a.z * scale}; }
 
 PROBE(layout) {

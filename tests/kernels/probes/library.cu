@@ -125,15 +125,38 @@ PROBE(constants) {
 #define COMPLEX(Complex, f, error) \
   { \
     const Complex a = make_##Complex(between(-4, 4), 1.5), b = make_##Complex(-2, between(1, 3)); \
-    EXACT(make_##Complex(1, thread()).y) EXACT(cuCreal##f(a)) EXACT(cuCimag##f(b)) EXACT(cuConj##f(b).y) EXACT(cuCadd##f(a, b).x) EXACT(cuCsub##f(a, b).y) \
-    NEAR(1, error, cuCmul##f(a, b).x) NEAR(1, error, cuCmul##f(a, b).y) NEAR(1, error, cuCfma##f(a, b, a).x) NEAR(1, error, cuCfma##f(a, b, a).y) \
-    NEAR(1, error, cuCdiv##f(a, b).x) NEAR(1, error, cuCdiv##f(a, b).y) CLOSE(2, cuCabs##f(a)) \
+    EXACT(make_##Complex(1, thread()).y) \
+    EXACT(cuCreal##f(a)) \
+    EXACT(cuCimag##f(b)) \
+    EXACT(cuConj##f(b).y) \
+    EXACT(cuCadd##f(a, b).x) \
+    EXACT(cuCsub##f(a, b).y) \
+    NEAR(1, error, cuCmul##f(a, b).x) \
+    NEAR(1, error, cuCmul##f(a, b).y) \
+    NEAR(1, error, cuCfma##f(a, b, a).x) \
+    NEAR(1, error, cuCfma##f(a, b, a).y) \
+    NEAR(1, error, cuCdiv##f(a, b).x) \
+    NEAR(1, error, cuCdiv##f(a, b).y) \
+    CLOSE(2, cuCabs##f(a)) \
   }
 #define LIMIT(name) EXACT(cuda::std::numeric_limits<T>::name)
 
 template <class T> __device__ void limits(Row*& rows) {
-  LIMIT(min()) LIMIT(max()) LIMIT(lowest()) LIMIT(epsilon()) LIMIT(round_error()) LIMIT(infinity()) LIMIT(quiet_NaN()) LIMIT(denorm_min())
-  LIMIT(digits) LIMIT(digits10) LIMIT(max_digits10) LIMIT(min_exponent) LIMIT(max_exponent) LIMIT(min_exponent10) LIMIT(max_exponent10)
+  LIMIT(min())
+  LIMIT(max())
+  LIMIT(lowest())
+  LIMIT(epsilon())
+  LIMIT(round_error())
+  LIMIT(infinity())
+  LIMIT(quiet_NaN())
+  LIMIT(denorm_min())
+  LIMIT(digits)
+  LIMIT(digits10)
+  LIMIT(max_digits10)
+  LIMIT(min_exponent)
+  LIMIT(max_exponent)
+  LIMIT(min_exponent10)
+  LIMIT(max_exponent10)
 }
 
 PROBE(library) {
@@ -178,5 +201,6 @@ PROBE(library) {
   __syncthreads();
   EXACT(total)
   const uint64_t* const pair = rows[-2].values + thread() / 2 * 2;
-  EXACT((__pipeline_memcpy_async(staged + 2 * threadIdx.x, pair, 16, 4), __pipeline_commit(), __pipeline_wait_prior(0), staged[2 * threadIdx.x + 1]))
+  EXACT((__pipeline_memcpy_async(staged + 2 * threadIdx.x, pair, 16, 4), __pipeline_commit(),
+         __pipeline_wait_prior(0), staged[2 * threadIdx.x + 1]))
 }

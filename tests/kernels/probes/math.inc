@@ -1,4 +1,5 @@
-// The math library, for the type `T`. Each row has the errors that CUDA documents for `float` and `double`.
+// The math library, for the type `T`. Each row has the errors that CUDA documents for `float` and
+// `double`.
 const T x = sample<T>(), a = real<T>(0), b = real<T>(1), c = real<T>(2), all[] = {a, b, c};
 const int power = int(noise(4) % 600) - 300;
 int whole;

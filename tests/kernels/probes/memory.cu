@@ -15,19 +15,31 @@ template <class T> __device__ T* cell(Row* rows, T value) {
     EXACT(*at) \
     *at = T(); \
   }
-#define SCOPES(name, ...) UPDATE(name, __VA_ARGS__) UPDATE(name##_block, __VA_ARGS__) UPDATE(name##_system, __VA_ARGS__)
+#define SCOPES(name, ...) \
+  UPDATE(name, __VA_ARGS__) \
+  UPDATE(name##_block, __VA_ARGS__) \
+  UPDATE(name##_system, __VA_ARGS__)
 #define WITH(Type, input, rows) \
   { \
     using T = Type; \
     const T a = input<T>(0), b = input<T>(1); \
     rows \
   }
-#define ORDER SCOPES(atomicMin, b) SCOPES(atomicMax, b)
+#define ORDER \
+  SCOPES(atomicMin, b) \
+  SCOPES(atomicMax, b)
 #define INTEGER \
-  ORDER SCOPES(atomicAdd, b) SCOPES(atomicExch, b) SCOPES(atomicAnd, b) SCOPES(atomicOr, b) SCOPES(atomicXor, b) SCOPES(atomicCAS, b, T(5))
+  ORDER SCOPES(atomicAdd, b) \
+  SCOPES(atomicExch, b) \
+  SCOPES(atomicAnd, b) \
+  SCOPES(atomicOr, b) \
+  SCOPES(atomicXor, b) \
+  SCOPES(atomicCAS, b, T(5))
 
 /// NVIDIA's atomic addition flushes subnormal floats in global memory, but not in shared.
-template <class T> __device__ T normal(unsigned operand) { return fabs(real<T>(operand)) < T(0x1p-100) ? 0 : real<T>(operand); }
+template <class T> __device__ T normal(unsigned operand) {
+  return fabs(real<T>(operand)) < T(0x1p-100) ? 0 : real<T>(operand);
+}
 
 PROBE(atomics) {
   WITH(int, integer, INTEGER SCOPES(atomicSub, b))
@@ -50,7 +62,11 @@ PROBE(atomics) {
 
 template <class T> __device__ void hints(Row*& rows) {
   const T value = as<T>(noise(0));
-  HINTED(__stwb, __ldca) HINTED(__stcg, __ldcg) HINTED(__stcs, __ldcs) HINTED(__stwb, __ldlu) HINTED(__stwt, __ldcv)
+  HINTED(__stwb, __ldca)
+  HINTED(__stcg, __ldcg)
+  HINTED(__stcs, __ldcs)
+  HINTED(__stwb, __ldlu)
+  HINTED(__stwt, __ldcv)
 }
 
 __device__ int table[256];

@@ -4,10 +4,20 @@
 #define CALL(name, ...) EXACT(name(__VA_ARGS__))
 #define ROUNDED(name, ...) EACH_ROUNDING(name, __VA_ARGS__)
 
-#define BINARY(name, suffix) EXACT(name##suffix(a, b)) EXACT(name##2##suffix(p, q))
-#define FUSED(suffix) EXACT(__hfma##suffix(a, b, c)) EXACT(__hfma2##suffix(p, q, r))
-#define COMPARISON(name) EXACT(__h##name(a, b)) EXACT(__h##name##2(p, q)) EXACT(__hb##name##2(p, q)) EXACT(__h##name##2_mask(p, q))
-#define MATH(ulps, name) CLOSE(ulps, h##name(x)) CLOSE(ulps, h2##name(p))
+#define BINARY(name, suffix) \
+  EXACT(name##suffix(a, b)) \
+  EXACT(name##2##suffix(p, q))
+#define FUSED(suffix) \
+  EXACT(__hfma##suffix(a, b, c)) \
+  EXACT(__hfma2##suffix(p, q, r))
+#define COMPARISON(name) \
+  EXACT(__h##name(a, b)) \
+  EXACT(__h##name##2(p, q)) \
+  EXACT(__hb##name##2(p, q)) \
+  EXACT(__h##name##2_mask(p, q))
+#define MATH(ulps, name) \
+  CLOSE(ulps, h##name(x)) \
+  CLOSE(ulps, h2##name(p))
 
 PROBE(fp16) {
   using One = __half;

@@ -66,13 +66,13 @@ EXACT((long long)x)
 EXACT(bool(x))
 EXACT(a + b)
 EXACT(a - b)
-EXACT(a * b)
+EXACT(a* b)
 EXACT(a / b)
 EXACT(-x)
 EXACT(a < b)
 EXACT(a != b)
 EXACT(p + q)
-EXACT(p * q)
+EXACT(p* q)
 EXACT(p / q)
 EXACT(p == q)
 EXACT(p != q)
@@ -140,5 +140,6 @@ __shared__ One ones[4];
 __shared__ Two twos[2];
 if (threadIdx.x < 4) ones[threadIdx.x] = One(3.f), twos[threadIdx.x / 2] = Two(One(0.f), One(1.f));
 __syncthreads();
-EXACT((atomicAdd(ones + 1, One(1.f)), atomicAdd(twos, Two(One(1.f), One(-1.f))), __syncthreads(), ones[threadIdx.x % 4]))
+EXACT((atomicAdd(ones + 1, One(1.f)), atomicAdd(twos, Two(One(1.f), One(-1.f))), __syncthreads(),
+       ones[threadIdx.x % 4]))
 EXACT(twos[threadIdx.x % 2])

@@ -1,13 +1,26 @@
 #include "probe.h"
 
 #define ARITHMETIC(T, prefix, fused) \
-  const T a = real<T>(0), b = real<T>(1), c = real<T>(2), x = sample<T>(), product = prefix##mul_rn(a, b); \
-  EACH_ROUNDING(prefix##add, a, b) EACH_ROUNDING(prefix##sub, a, b) EACH_ROUNDING(prefix##mul, a, b) EACH_ROUNDING(prefix##div, a, b) \
-  EACH_ROUNDING(prefix##rcp, x) EACH_ROUNDING(prefix##sqrt, x) EACH_ROUNDING(fused, a, b, c) EACH_ROUNDING(fused, a, b, -product) \
-  EXACT(prefix##add_rn(prefix##mul_rn(a, c), b)) EXACT(a / b) EXACT(b * c + x)
+  const T a = real<T>(0), b = real<T>(1), c = real<T>(2), x = sample<T>(), \
+          product = prefix##mul_rn(a, b); \
+  EACH_ROUNDING(prefix##add, a, b) \
+  EACH_ROUNDING(prefix##sub, a, b) \
+  EACH_ROUNDING(prefix##mul, a, b) \
+  EACH_ROUNDING(prefix##div, a, b) \
+  EACH_ROUNDING(prefix##rcp, x) \
+  EACH_ROUNDING(prefix##sqrt, x) \
+  EACH_ROUNDING(fused, a, b, c) \
+  EACH_ROUNDING(fused, a, b, -product) \
+  EXACT(prefix##add_rn(prefix##mul_rn(a, c), b)) \
+  EXACT(a / b) \
+  EXACT(b* c + x)
 #define TO_INTEGERS(T) \
-  EACH_ROUNDING(__##T##2int, x) EACH_ROUNDING(__##T##2uint, x) EACH_ROUNDING(__##T##2ll, x) EACH_ROUNDING(__##T##2ull, x) \
-  EACH_ROUNDING(__ll2##T, integer<int64_t>(0)) EACH_ROUNDING(__ull2##T, integer<uint64_t>(0))
+  EACH_ROUNDING(__##T##2int, x) \
+  EACH_ROUNDING(__##T##2uint, x) \
+  EACH_ROUNDING(__##T##2ll, x) \
+  EACH_ROUNDING(__##T##2ull, x) \
+  EACH_ROUNDING(__ll2##T, integer<int64_t>(0)) \
+  EACH_ROUNDING(__ull2##T, integer<uint64_t>(0))
 
 PROBE(float_rounding) {
   ARITHMETIC(float, __f, __fmaf)

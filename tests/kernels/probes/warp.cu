@@ -51,7 +51,8 @@ PROBE(shuffle) {
 }
 
 PROBE(vote) {
-  const unsigned lane = threadIdx.x % 32, v = noise(0), few = v % 5, half = lane < 16 ? 0xffff : 0xffff0000;
+  const unsigned lane = threadIdx.x % 32, v = noise(0), few = v % 5,
+                 half = lane < 16 ? 0xffff : 0xffff0000;
   const unsigned peers = __match_any_sync(ALL, few);
   int are_alike;
   EXACT(__ballot_sync(ALL, v & 1))
@@ -82,5 +83,6 @@ PROBE(vote) {
   EXACT(__syncthreads_count(v & 4))
   EXACT(__syncthreads_and(thread() != 200))
   EXACT(__syncthreads_or(thread() == 200))
-  EXACT((__syncthreads(), __threadfence_block(), __threadfence(), __threadfence_system(), __nanosleep(100), v))
+  EXACT((__syncthreads(), __threadfence_block(), __threadfence(), __threadfence_system(),
+         __nanosleep(100), v))
 }

@@ -143,15 +143,20 @@ fn field_names(members: &[Member]) -> Vec<String> {
     let mut scope = Scope::with("hipshim_module");
     let name = |member: &Member| {
         let others = &namesakes[&short(member)];
-        let is_overloaded = others.iter().any(|other| {
-            other.file == member.file && other.source_name != member.source_name
-        });
+        let is_overloaded = others
+            .iter()
+            .any(|other| other.file == member.file && other.source_name != member.source_name);
         let own = if is_overloaded { words(&member.source_name) } else { short(member) };
-        let other_files = || others.iter().map(|other| &other.file).filter(|&file| *file != member.file);
+        let other_files =
+            || others.iter().map(|other| &other.file).filter(|&file| *file != member.file);
         let prefix = match other_files().next() {
             None => return scope.claim(&own),
-            Some(_) if other_files().all(|file| file.file_stem() != member.file.file_stem()) => member.file.file_stem(),
-            Some(_) if other_files().all(|file| file.file_name() != member.file.file_name()) => member.file.file_name(),
+            Some(_) if other_files().all(|file| file.file_stem() != member.file.file_stem()) => {
+                member.file.file_stem()
+            }
+            Some(_) if other_files().all(|file| file.file_name() != member.file.file_name()) => {
+                member.file.file_name()
+            }
             Some(_) => Some(member.file.as_os_str()),
         };
         scope.claim(&format!("{}_{own}", prefix.unwrap_or_default().display()))

@@ -8,7 +8,13 @@ use std::path::Path;
 use std::process::Command;
 
 /// What nvcc accepts, and clang would refuse or warn of.
-const NVCC_LENIENCE: [&str; 5] = ["-Wno-c++11-narrowing", "-Wno-register", "-Wno-pass-failed", "-Wno-reserved-user-defined-literal", "-Wno-invalid-constexpr"];
+const NVCC_LENIENCE: [&str; 5] = [
+    "-Wno-c++11-narrowing",
+    "-Wno-register",
+    "-Wno-pass-failed",
+    "-Wno-reserved-user-defined-literal",
+    "-Wno-invalid-constexpr",
+];
 
 /// Flags for clang's front end, which hipcc would else read or drop.
 fn front_end<'a>(command: &mut Command, flags: impl IntoIterator<Item = &'a str>) {
@@ -26,7 +32,10 @@ fn explain(log: &str) -> String {
 impl Job<'_> {
     /// Makes hipcc list the files that it reads. Its own `-MD` writes nothing with `--genco`.
     pub(super) fn list_inputs(&self, command: &mut Command) {
-        front_end(command, ["-dependency-file", &self.rule_file(), "-MT", "code", "-sys-header-deps"]);
+        front_end(
+            command,
+            ["-dependency-file", &self.rule_file(), "-MT", "code", "-sys-header-deps"],
+        );
     }
 }
 
@@ -48,7 +57,9 @@ impl Compiler {
         let mut command = self.hipcc_command(job.target);
         // hipcc leaves an argument unquoted if it ends like an archive, so each folder ends in a slash.
         command.args(self.options.includes.iter().map(|folder| format!("-I{folder}/")));
-        command.arg(format!("-I{headers}/include/")).args(["-include", &self.write_defines(source, job)?]);
+        command
+            .arg(format!("-I{headers}/include/"))
+            .args(["-include", &self.write_defines(source, job)?]);
         if matches!(job.target, Target::Cpu { .. }) {
             command.args(["-DHIPSHIM_TARGET_CPU=1", "-include", "hipshim/cpu/services.h"]);
         }

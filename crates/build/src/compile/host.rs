@@ -70,7 +70,9 @@ impl Compiler {
         let (device_ir, host_ir, path) =
             (job.file("device.ll"), job.file("host.ll"), job.file("code.so"));
         let is_checked = self.options.is_checked;
-        let flags = [&IR_FLAGS[..], &SHORT_UNROLLING, if is_checked { &CHECKED_FLAGS } else { &[] }].concat();
+        let flags =
+            [&IR_FLAGS[..], &SHORT_UNROLLING, if is_checked { &CHECKED_FLAGS } else { &[] }]
+                .concat();
         self.device_pass(sources, &flags, &IR_FORM, &device_ir, job)?;
 
         let (module, library) =

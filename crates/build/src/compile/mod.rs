@@ -105,7 +105,8 @@ impl Compiler {
         let headers = headers::unpack(folder)?;
         Ok(Self {
             options,
-            headers, hipcc,
+            headers,
+            hipcc,
             nvcc,
             cache: Cache::new(folder),
             warnings: Mutex::default(),
@@ -116,12 +117,19 @@ impl Compiler {
     fn write_defines(&self, source: &Source, job: &Job) -> Result<String> {
         let is_nvidia = matches!(job.target, Target::Nvidia(_));
         let applies = |define: &&Define| {
-            let is_nvccs_own = define.name.starts_with("__CUDA_ARCH") || define.name.starts_with("__CUDACC_VER");
-            define.source.as_ref().is_none_or(|only| only == Path::new(&source.path)) && !(is_nvidia && is_nvccs_own)
+            let is_nvccs_own =
+                define.name.starts_with("__CUDA_ARCH") || define.name.starts_with("__CUDACC_VER");
+            define.source.as_ref().is_none_or(|only| only == Path::new(&source.path))
+                && !(is_nvidia && is_nvccs_own)
         };
-        let line = |Define { name, value, .. }: &Define| format!("#undef {}\n#define {name} {value}\n", name.split('(').next().unwrap_or(name));
+        let line = |Define { name, value, .. }: &Define| {
+            format!("#undef {}\n#define {name} {value}\n", name.split('(').next().unwrap_or(name))
+        };
         let path = job.file("defines.h");
-        files::write(Path::new(&path), self.options.defines.iter().filter(applies).map(line).collect::<String>())?;
+        files::write(
+            Path::new(&path),
+            self.options.defines.iter().filter(applies).map(line).collect::<String>(),
+        )?;
         Ok(path)
     }
 

@@ -20,7 +20,8 @@ fn addresses(function: &Function) -> Vec<Address> {
             // The first host address of a shared or private pointer stands for all that follow from it.
             (Op::Pure(Pure::Rebase), &[_, pointer]) => {
                 let (base, offset) = all[pointer.0];
-                let (first, first_offset) = *rebased[base.0].get_or_insert((step.results[0], offset));
+                let (first, first_offset) =
+                    *rebased[base.0].get_or_insert((step.results[0], offset));
                 all[step.results[0].0] = (first, offset - first_offset);
             }
             _ => {}
@@ -31,17 +32,27 @@ fn addresses(function: &Function) -> Vec<Address> {
 
 fn offsets(step: &mut Step) -> Option<&mut Vec<u64>> {
     match &mut step.op {
-        Op::Load { offsets, stability: Stability::Ordinary } | Op::Store { offsets, is_volatile: false } => Some(offsets),
+        Op::Load { offsets, stability: Stability::Ordinary }
+        | Op::Store { offsets, is_volatile: false } => Some(offsets),
         _ => None,
     }
 }
 
 /// Adds `later` to `earlier` if it accesses the very next bytes of one small struct.
-fn absorb(function: &Function, addresses: &[Address], earlier: &mut Step, later: &mut Step) -> Option<()> {
-    let ((base, start), (later_base, later_start)) = (addresses[earlier.args[0].0], addresses[later.args[0].0]);
+fn absorb(
+    function: &Function,
+    addresses: &[Address],
+    earlier: &mut Step,
+    later: &mut Step,
+) -> Option<()> {
+    let ((base, start), (later_base, later_start)) =
+        (addresses[earlier.args[0].0], addresses[later.args[0].0]);
     let last = *earlier.results.last().or(earlier.args.last())?;
     let end = offsets(earlier)?.last()? + function.ty(last).bytes();
-    if base != later_base || later_start - start != end.into() || end + offsets(later)?.last()? >= MAX_LOAD_STRIDE {
+    if base != later_base
+        || later_start - start != end.into()
+        || end + offsets(later)?.last()? >= MAX_LOAD_STRIDE
+    {
         return None;
     }
     offsets(earlier)?.extend(offsets(later)?.iter().map(|offset| end + offset));
@@ -59,7 +70,8 @@ pub fn merge_accesses(function: &mut Function) {
         let mut open: Option<usize> = None;
         for mut step in std::mem::take(&mut function.blocks[number].steps) {
             let is_access = offsets(&mut step).is_some();
-            if let Some(position) = open.filter(|&it| is_access && steps[it].results.is_empty() == step.results.is_empty())
+            if let Some(position) = open
+                .filter(|&it| is_access && steps[it].results.is_empty() == step.results.is_empty())
                 && let is_store = step.results.is_empty()
                 && absorb(function, &addresses, &mut steps[position], &mut step).is_some()
             {

@@ -60,15 +60,26 @@ pub fn add_pauses(
 }
 
 /// Whether a poll can decide when a lane leaves the loop: by a value, or by the path that it takes.
-fn exit_depends_on(function: &Function, regions: &Regions, region: usize, body: &[usize], is_poll: impl Fn(&Step) -> bool) -> bool {
+fn exit_depends_on(
+    function: &Function,
+    regions: &Regions,
+    region: usize,
+    body: &[usize],
+    is_poll: impl Fn(&Step) -> bool,
+) -> bool {
     let (header, mut is_polled) = (regions.all[region].header, vec![false; function.vars.len()]);
     let (mut has_polled_branch, mut has_changed) = (false, true);
     while replace(&mut has_changed, false) {
         for &block in body {
             for step in &function.blocks[block].steps {
                 let merges_paths = matches!(&step.op, Op::Phi(sources) if sources.iter().filter(|&&source| source >= header).count() > 1);
-                if is_poll(step) || step.args.iter().any(|arg| is_polled[arg.0]) || (has_polled_branch && merges_paths) {
-                    step.results.iter().for_each(|result| has_changed |= !replace(&mut is_polled[result.0], true));
+                if is_poll(step)
+                    || step.args.iter().any(|arg| is_polled[arg.0])
+                    || (has_polled_branch && merges_paths)
+                {
+                    step.results
+                        .iter()
+                        .for_each(|result| has_changed |= !replace(&mut is_polled[result.0], true));
                 }
             }
             if function.blocks[block].conditions().any(|condition| is_polled[condition.0]) {
@@ -76,7 +87,12 @@ fn exit_depends_on(function: &Function, regions: &Regions, region: usize, body: 
             }
         }
     }
-    let mut exits = body.iter().filter(|&&block| function.blocks[block].edges.iter().any(|edge| body.binary_search(&edge.target).is_err()));
-    let decides = |&block: &usize| function.blocks[block].conditions().any(|it| is_polled[it.0]) || !regions.runs_every_round(region, block);
+    let mut exits = body.iter().filter(|&&block| {
+        function.blocks[block].edges.iter().any(|edge| body.binary_search(&edge.target).is_err())
+    });
+    let decides = |&block: &usize| {
+        function.blocks[block].conditions().any(|it| is_polled[it.0])
+            || !regions.runs_every_round(region, block)
+    };
     has_polled_branch && exits.any(decides)
 }

@@ -139,7 +139,8 @@ impl Regions {
     pub fn runs_every_round(&self, region: usize, block: usize) -> bool {
         let nodes = &self.all[region].nodes;
         let dominators = |&node: &usize| (node != 0).then(|| nodes[node].dominator);
-        std::iter::successors(Some(self.continue_place(region).node), dominators).any(|node| nodes[node].kind == Kind::Block(block))
+        std::iter::successors(Some(self.continue_place(region).node), dominators)
+            .any(|node| nodes[node].kind == Kind::Block(block))
     }
 
     /// The regions around a block, from the inside out.

@@ -3,7 +3,8 @@
 #pragma clang system_header
 
 // The CPU device reads this call's arguments, which the optimiser would else fold into its body.
-extern "C" __attribute__((device, used)) void __assert_fail(const char*, const char*, unsigned, const char*);
+extern "C" __attribute__((device, used)) void __assert_fail(const char*, const char*, unsigned,
+                                                            const char*);
 
 namespace hipshim {
 namespace cpu {
@@ -33,7 +34,8 @@ HIPSHIM_REPLACE(Word, printf_append_string_n, (Word message, const char* text, W
   return finish(hipshim_cpu_service(APPEND_TEXT, message, Word(text)), is_last);
 }
 
-HIPSHIM_REPLACE(Word, fprintf_append_string_n, (Word message, const char* text, Word, int is_last)) {
+HIPSHIM_REPLACE(Word, fprintf_append_string_n,
+                (Word message, const char* text, Word, int is_last)) {
   return printf_append_string_n(message, text, 0, is_last);
 }
 

@@ -11,7 +11,8 @@ enum BlockReduceAlgorithm {
   BLOCK_REDUCE_WARP_REDUCTIONS_NONDETERMINISTIC,
 };
 
-template <class T, int Width, BlockReduceAlgorithm = BLOCK_REDUCE_WARP_REDUCTIONS, int Height = 1, int Depth = 1, int = 0>
+template <class T, int Width, BlockReduceAlgorithm = BLOCK_REDUCE_WARP_REDUCTIONS, int Height = 1,
+          int Depth = 1, int = 0>
 class BlockReduce {
   static constexpr int THREADS = Width * Height * Depth, WARPS = (THREADS + 31) / 32;
 

@@ -6,7 +6,9 @@ namespace cub {
 
 enum BlockScanAlgorithm { BLOCK_SCAN_RAKING, BLOCK_SCAN_RAKING_MEMOIZE, BLOCK_SCAN_WARP_SCANS };
 
-template <class T, int Width, BlockScanAlgorithm = BLOCK_SCAN_RAKING, int Height = 1, int Depth = 1, int = 0> class BlockScan {
+template <class T, int Width, BlockScanAlgorithm = BLOCK_SCAN_RAKING, int Height = 1, int Depth = 1,
+          int = 0>
+class BlockScan {
   static constexpr int THREADS = Width * Height * Depth, WARPS = (THREADS + 31) / 32;
 
 public:
@@ -48,7 +50,8 @@ private:
   }
 
   /// The first warp asks `callback` for the block's prefix, and its first lane's answer counts.
-  template <class Operator, class Callback> __device__ Prefix scan(T value, Operator combine, Callback& callback) {
+  template <class Operator, class Callback>
+  __device__ Prefix scan(T value, Operator combine, Callback& callback) {
     const int thread = RowMajorTid(Width, Height, Depth);
     Prefix prefix = scan(value, combine, value);
     if (thread < 32) value = callback(value);
@@ -58,11 +61,14 @@ private:
     return prefix;
   }
 
-  template <class Operator> __device__ Prefix scan(T value, Operator combine) { return scan(value, combine, value); }
+  template <class Operator> __device__ Prefix scan(T value, Operator combine) {
+    return scan(value, combine, value);
+  }
 
   /// `last` is nothing, the place for the block's total, or a callback.
   template <bool IsInclusive, int Count, class Operator, class... Last>
-  __device__ void run(T (&items)[Count], T (&results)[Count], const T* initial, Operator combine, Last&... last) {
+  __device__ void run(T (&items)[Count], T (&results)[Count], const T* initial, Operator combine,
+                      Last&... last) {
     Prefix prefix = scan(detail::combine_items(items, combine), combine, last...);
     if (initial) prefix.prepend(*initial, combine);
 #pragma unroll
@@ -73,7 +79,8 @@ private:
     }
   }
 
-  template <bool IsInclusive, class... Rest> __device__ void run(T value, T& result, const T* initial, Rest&&... rest) {
+  template <bool IsInclusive, class... Rest>
+  __device__ void run(T value, T& result, const T* initial, Rest&&... rest) {
     T items[] = {value};
     run<IsInclusive>(items, items, initial, rest...);
     result = items[0];
@@ -93,18 +100,24 @@ private:
 public:
   __device__ BlockScan(TempStorage& storage = own_storage()) : storage(storage) {}
 
-  template <class Input, class Output, class... Rest> __device__ void InclusiveScan(Input&& input, Output& output, Rest&&... rest) {
+  template <class Input, class Output, class... Rest>
+  __device__ void InclusiveScan(Input&& input, Output& output, Rest&&... rest) {
     choose<true>(input, output, rest...);
   }
-  template <class Input, class Output, class... Rest> __device__ void ExclusiveScan(Input&& input, Output& output, Rest&&... rest) {
+  template <class Input, class Output, class... Rest>
+  __device__ void ExclusiveScan(Input&& input, Output& output, Rest&&... rest) {
     choose<false>(input, output, rest...);
   }
-  template <class Input, class Output, class... Last> __device__ void InclusiveSum(Input&& input, Output& output, Last&... last) {
+  template <class Input, class Output, class... Last>
+  __device__ void InclusiveSum(Input&& input, Output& output, Last&... last) {
     InclusiveScan(input, output, cub::Sum(), last...);
   }
-  template <class Input, class Output, class... Last> __device__ void ExclusiveSum(Input&& input, Output& output, Last&... last) {
-    if constexpr ((::std::is_same<Last, T>::value && ...)) ExclusiveScan(input, output, T{}, cub::Sum(), last...);
-    else ExclusiveScan(input, output, cub::Sum(), last...);
+  template <class Input, class Output, class... Last>
+  __device__ void ExclusiveSum(Input&& input, Output& output, Last&... last) {
+    if constexpr ((::std::is_same<Last, T>::value && ...))
+      ExclusiveScan(input, output, T{}, cub::Sum(), last...);
+    else
+      ExclusiveScan(input, output, cub::Sum(), last...);
   }
 };
 

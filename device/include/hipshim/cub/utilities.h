@@ -60,19 +60,22 @@ __device__ inline void CTA_SYNC() { __syncthreads(); }
 __device__ inline void WARP_SYNC(unsigned mask) { __syncwarp(mask); }
 
 __device__ inline int RowMajorTid(int width, int height, int depth) {
-  return ((depth == 1 ? 0 : threadIdx.z) * height + (height == 1 ? 0 : threadIdx.y)) * width + threadIdx.x;
+  return ((depth == 1 ? 0 : threadIdx.z) * height + (height == 1 ? 0 : threadIdx.y)) * width +
+         threadIdx.x;
 }
 
 template <int Lanes, class T> __device__ T ShuffleIndex(T value, int source, unsigned) {
   return hipshim::detail::shuffle(value, source, Lanes);
 }
 
-template <int Lanes, class T> __device__ T ShuffleUp(T value, int distance, int first, unsigned mask) {
+template <int Lanes, class T>
+__device__ T ShuffleUp(T value, int distance, int first, unsigned mask) {
   const int lane = LaneId() % Lanes;
   return ShuffleIndex<Lanes>(value, lane - distance >= first ? lane - distance : lane, mask);
 }
 
-template <int Lanes, class T> __device__ T ShuffleDown(T value, int distance, int last, unsigned mask) {
+template <int Lanes, class T>
+__device__ T ShuffleDown(T value, int distance, int last, unsigned mask) {
   const int lane = LaneId() % Lanes;
   return ShuffleIndex<Lanes>(value, lane + distance <= last ? lane + distance : lane, mask);
 }
@@ -85,11 +88,14 @@ template <int Lanes> struct LogicalWarp {
   static constexpr int WIDTH = (Lanes & (Lanes - 1)) == 0 ? Lanes : 32;
 
   static __device__ int lane() { return LaneId() % WIDTH; }
-  static __device__ unsigned ballot(bool condition) { return __ballot(condition) >> (LaneId() & -WIDTH) & ~0u >> (32 - Lanes); }
+  static __device__ unsigned ballot(bool condition) {
+    return __ballot(condition) >> (LaneId() & -WIDTH) & ~0u >> (32 - Lanes);
+  }
 };
 
 /// The thread's items, combined in order.
-template <class T, int Count, class Operator> __device__ T combine_items(T (&items)[Count], Operator combine) {
+template <class T, int Count, class Operator>
+__device__ T combine_items(T (&items)[Count], Operator combine) {
   T total = items[0];
 #pragma unroll
   for (int i = 1; i < Count; ++i) total = combine(total, items[i]);

@@ -4,18 +4,21 @@
 /// Calls `define(suffix, scope, scope's name, ...)` for each of CUDA's scopes.
 #define HIPSHIM_EACH_SCOPE(define, ...) \
   define(, __HIP_MEMORY_SCOPE_AGENT, "agent", __VA_ARGS__) \
-  define(_block, __HIP_MEMORY_SCOPE_WORKGROUP, "workgroup", __VA_ARGS__) \
-  define(_system, __HIP_MEMORY_SCOPE_SYSTEM, "", __VA_ARGS__)
+      define(_block, __HIP_MEMORY_SCOPE_WORKGROUP, "workgroup", __VA_ARGS__) \
+          define(_system, __HIP_MEMORY_SCOPE_SYSTEM, "", __VA_ARGS__)
 
 namespace hipshim {
 namespace detail {
 
 /// Replaces the value with `change` of it, and returns the old one.
-template <int Scope, class T, class Change> HIPSHIM_DEVICE_INLINE T atomic_update(T* address, Change change) {
+template <int Scope, class T, class Change>
+HIPSHIM_DEVICE_INLINE T atomic_update(T* address, Change change) {
   using Bits = Unsigned<sizeof(T)>;
   Bits* const bits = reinterpret_cast<Bits*>(address);
   Bits old = __hip_atomic_load(bits, __ATOMIC_RELAXED, Scope);
-  while (!__hip_atomic_compare_exchange_strong(bits, &old, bit_cast<Bits>(change(bit_cast<T>(old))), __ATOMIC_RELAXED, __ATOMIC_RELAXED, Scope)) {}
+  while (!__hip_atomic_compare_exchange_strong(bits, &old, bit_cast<Bits>(change(bit_cast<T>(old))),
+                                               __ATOMIC_RELAXED, __ATOMIC_RELAXED, Scope)) {
+  }
   return bit_cast<T>(old);
 }
 
@@ -28,7 +31,8 @@ template <int Scope, class T, class Change> HIPSHIM_DEVICE_INLINE T atomic_updat
   }
 #define HIPSHIM_COMPARE_AND_SWAP(suffix, scope, scope_name, T) \
   HIPSHIM_DEVICE T atomicCAS##suffix(T* address, T expected, T value) { \
-    __hip_atomic_compare_exchange_strong(address, &expected, value, __ATOMIC_RELAXED, __ATOMIC_RELAXED, scope); \
+    __hip_atomic_compare_exchange_strong(address, &expected, value, __ATOMIC_RELAXED, \
+                                         __ATOMIC_RELAXED, scope); \
     return expected; \
   }
 #define HIPSHIM_WRAPPING(suffix, scope, scope_name, name, operation) \

@@ -27,5 +27,6 @@ HIPSHIM_DEVICE int __syncthreads_and(int condition) { return !__syncthreads_or(!
 
 /// One unit of AMD's sleep is 64 cycles. CUDA allows any time up to twice the request.
 HIPSHIM_DEVICE void __nanosleep(unsigned nanoseconds) {
-  for (unsigned slept = 0; slept < min(nanoseconds, 1000000u); slept += 64) __builtin_amdgcn_s_sleep(1);
+  for (unsigned slept = 0; slept < min(nanoseconds, 1000000u); slept += 64)
+    __builtin_amdgcn_s_sleep(1);
 }

@@ -5,11 +5,16 @@ namespace hipshim {
 namespace detail {
 
 template <class T> HIPSHIM_ANYWHERE_INLINE T whole(Rounding mode, T x) {
-  return mode == Nearest ? __builtin_rint(x) : mode == Up ? __builtin_ceil(x) : mode == Down ? __builtin_floor(x) : __builtin_trunc(x);
+  return mode == Nearest ? __builtin_rint(x)
+         : mode == Up    ? __builtin_ceil(x)
+         : mode == Down  ? __builtin_floor(x)
+                         : __builtin_trunc(x);
 }
 
 /// The first value past an integer type's largest.
-template <class Integer> constexpr double limit_of = double(1ull << (8 * sizeof(Integer) - 1)) * (std::is_signed<Integer>::value ? 1 : 2);
+template <class Integer>
+constexpr double limit_of =
+    double(1ull << (8 * sizeof(Integer) - 1)) * (std::is_signed<Integer>::value ? 1 : 2);
 
 /// Out of range gives the nearest integer. NaN gives zero, or the top bit where either side has 64.
 template <class Integer, class T> HIPSHIM_ANYWHERE_INLINE Integer to_integer(Rounding mode, T x) {
@@ -21,11 +26,14 @@ template <class Integer, class T> HIPSHIM_ANYWHERE_INLINE Integer to_integer(Rou
 }
 
 /// The sign of `value` minus the float nearest to it.
-template <class T, class Integer> HIPSHIM_ANYWHERE_INLINE int integer_error(T nearest, Integer value) {
-  return nearest >= T(limit_of<Integer>) ? -1 : (value > Integer(nearest)) - (value < Integer(nearest));
+template <class T, class Integer>
+HIPSHIM_ANYWHERE_INLINE int integer_error(T nearest, Integer value) {
+  return nearest >= T(limit_of<Integer>) ? -1
+                                         : (value > Integer(nearest)) - (value < Integer(nearest));
 }
 
-template <class T, class Integer> HIPSHIM_ANYWHERE_INLINE T from_integer(Rounding mode, Integer value) {
+template <class T, class Integer>
+HIPSHIM_ANYWHERE_INLINE T from_integer(Rounding mode, Integer value) {
   return direct(mode, T(value), integer_error(T(value), value));
 }
 

@@ -17,10 +17,14 @@ extern "C" __device__ __attribute__((const)) size_t __ockl_get_num_groups(unsign
   }; \
   static constexpr hipshim_##name name{};
 
-HIPSHIM_BUILT_IN(threadIdx, __builtin_amdgcn_workitem_id_x(), __builtin_amdgcn_workitem_id_y(), __builtin_amdgcn_workitem_id_z())
-HIPSHIM_BUILT_IN(blockIdx, __builtin_amdgcn_workgroup_id_x(), __builtin_amdgcn_workgroup_id_y(), __builtin_amdgcn_workgroup_id_z())
-HIPSHIM_BUILT_IN(blockDim, __builtin_amdgcn_workgroup_size_x(), __builtin_amdgcn_workgroup_size_y(), __builtin_amdgcn_workgroup_size_z())
-HIPSHIM_BUILT_IN(gridDim, __ockl_get_num_groups(0), __ockl_get_num_groups(1), __ockl_get_num_groups(2))
+HIPSHIM_BUILT_IN(threadIdx, __builtin_amdgcn_workitem_id_x(), __builtin_amdgcn_workitem_id_y(),
+                 __builtin_amdgcn_workitem_id_z())
+HIPSHIM_BUILT_IN(blockIdx, __builtin_amdgcn_workgroup_id_x(), __builtin_amdgcn_workgroup_id_y(),
+                 __builtin_amdgcn_workgroup_id_z())
+HIPSHIM_BUILT_IN(blockDim, __builtin_amdgcn_workgroup_size_x(), __builtin_amdgcn_workgroup_size_y(),
+                 __builtin_amdgcn_workgroup_size_z())
+HIPSHIM_BUILT_IN(gridDim, __ockl_get_num_groups(0), __ockl_get_num_groups(1),
+                 __ockl_get_num_groups(2))
 
 #undef HIPSHIM_BUILT_IN
 #undef HIPSHIM_AXIS

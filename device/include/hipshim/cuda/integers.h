@@ -2,7 +2,9 @@
 #pragma once
 
 HIPSHIM_DEVICE unsigned __brev(unsigned x) { return __builtin_bitreverse32(x); }
-HIPSHIM_DEVICE unsigned long long __brevll(unsigned long long x) { return __builtin_bitreverse64(x); }
+HIPSHIM_DEVICE unsigned long long __brevll(unsigned long long x) {
+  return __builtin_bitreverse64(x);
+}
 HIPSHIM_DEVICE int __clz(int x) { return x ? __builtin_clz(x) : 32; }
 HIPSHIM_DEVICE int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
 HIPSHIM_DEVICE int __ffs(int x) { return __builtin_ffs(x); }
@@ -11,16 +13,24 @@ HIPSHIM_DEVICE int __popc(unsigned x) { return __builtin_popcount(x); }
 HIPSHIM_DEVICE int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
 HIPSHIM_ANYWHERE unsigned short __nv_bswap16(unsigned short x) { return __builtin_bswap16(x); }
 HIPSHIM_ANYWHERE unsigned __nv_bswap32(unsigned x) { return __builtin_bswap32(x); }
-HIPSHIM_ANYWHERE unsigned long long __nv_bswap64(unsigned long long x) { return __builtin_bswap64(x); }
+HIPSHIM_ANYWHERE unsigned long long __nv_bswap64(unsigned long long x) {
+  return __builtin_bswap64(x);
+}
 
 HIPSHIM_DEVICE int __hadd(int a, int b) { return (long(a) + b) >> 1; }
 HIPSHIM_DEVICE int __rhadd(int a, int b) { return (long(a) + b + 1) >> 1; }
 HIPSHIM_DEVICE unsigned __uhadd(unsigned a, unsigned b) { return (long(a) + b) >> 1; }
 HIPSHIM_DEVICE unsigned __urhadd(unsigned a, unsigned b) { return (long(a) + b + 1) >> 1; }
-HIPSHIM_DEVICE unsigned __sad(int a, int b, unsigned sum) { return unsigned(max(a, b)) - min(a, b) + sum; }
-HIPSHIM_DEVICE unsigned __usad(unsigned a, unsigned b, unsigned sum) { return max(a, b) - min(a, b) + sum; }
+HIPSHIM_DEVICE unsigned __sad(int a, int b, unsigned sum) {
+  return unsigned(max(a, b)) - min(a, b) + sum;
+}
+HIPSHIM_DEVICE unsigned __usad(unsigned a, unsigned b, unsigned sum) {
+  return max(a, b) - min(a, b) + sum;
+}
 
-HIPSHIM_DEVICE int __mul24(int a, int b) { return unsigned(int(unsigned(a) << 8) >> 8) * (int(unsigned(b) << 8) >> 8); }
+HIPSHIM_DEVICE int __mul24(int a, int b) {
+  return unsigned(int(unsigned(a) << 8) >> 8) * (int(unsigned(b) << 8) >> 8);
+}
 HIPSHIM_DEVICE unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
 HIPSHIM_DEVICE int __mulhi(int a, int b) { return long(a) * b >> 32; }
 HIPSHIM_DEVICE unsigned __umulhi(unsigned a, unsigned b) { return uint64_t(a) * b >> 32; }
@@ -60,8 +70,10 @@ HIPSHIM_DEVICE unsigned __fns(unsigned mask, unsigned base, int offset) {
 namespace hipshim {
 namespace detail {
 
-/// The sum of products of the first parts of `a` and `b`. AMD's back end finds its dot instructions.
-template <class A, class B> HIPSHIM_DEVICE_INLINE unsigned dot(unsigned a, unsigned b, unsigned sum) {
+/// The sum of products of the first parts of `a` and `b`. AMD's back end finds its dot
+/// instructions.
+template <class A, class B>
+HIPSHIM_DEVICE_INLINE unsigned dot(unsigned a, unsigned b, unsigned sum) {
 #pragma unroll
   for (unsigned i = 0; i < 4 / sizeof(A); ++i) sum += A(a >> 8 * sizeof(A) * i) * B(b >> 8 * i);
   return sum;

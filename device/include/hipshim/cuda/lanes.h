@@ -37,7 +37,8 @@ template <class T> HIPSHIM_DEVICE_INLINE T from_lane(T value, unsigned lane) {
   return move_words(value, [=](int word) { return __builtin_amdgcn_ds_bpermute(lane << 2, word); });
 }
 
-/// The same, for a lane that is the same for the whole wave. It needs no trip through shared memory.
+/// The same, for a lane that is the same for the whole wave. It needs no trip through shared
+/// memory.
 template <class T> HIPSHIM_DEVICE_INLINE T from_uniform_lane(T value, unsigned lane) {
   return move_words(value, [=](int word) { return __builtin_amdgcn_readlane(word, lane); });
 }
@@ -61,17 +62,20 @@ template <class T> HIPSHIM_DEVICE_INLINE T shuffle_up(T value, unsigned distance
 template <class T> HIPSHIM_DEVICE_INLINE T shuffle_down(T value, unsigned distance, int width) {
   const unsigned lane = wave_lane();
   distance &= 31;
-  return from_lane(value, (lane & (width - 1)) + distance < unsigned(width) ? lane + distance : lane);
+  return from_lane(value,
+                   (lane & (width - 1)) + distance < unsigned(width) ? lane + distance : lane);
 }
 
 /// A data-parallel primitive: a move within 16 lanes that is part of an ordinary instruction.
 template <int Control, class T> HIPSHIM_DEVICE_INLINE T within_row(T value) {
-  return move_words(value, [](int word) { return __builtin_amdgcn_update_dpp(0, word, Control, 15, 15, true); });
+  return move_words(
+      value, [](int word) { return __builtin_amdgcn_update_dpp(0, word, Control, 15, 15, true); });
 }
 
 /// A fixed pattern, which needs no register for addresses.
 template <int Bits, class T> HIPSHIM_DEVICE_INLINE T swizzle_xor(T value) {
-  return move_words(value, [](int word) { return __builtin_amdgcn_ds_swizzle(word, Bits << 10 | 31); });
+  return move_words(value,
+                    [](int word) { return __builtin_amdgcn_ds_swizzle(word, Bits << 10 | 31); });
 }
 
 /// A lane may read an earlier group of `width` lanes, but keeps its own value for a later one.
@@ -102,7 +106,8 @@ template <class T> HIPSHIM_DEVICE_INLINE unsigned match(T value) {
 }
 
 /// Combines the values of the active lanes in `mask`, for each of them.
-template <class T, class Combine> HIPSHIM_DEVICE_INLINE T reduce(unsigned mask, T value, Combine combine) {
+template <class T, class Combine>
+HIPSHIM_DEVICE_INLINE T reduce(unsigned mask, T value, Combine combine) {
   mask &= own_half(wave_ballot(true));
   if (mask == ~0u) {
 #pragma unroll

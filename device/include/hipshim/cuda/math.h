@@ -47,7 +47,8 @@ HIPSHIM_FLOATS(double, , double, float)
 #undef HIPSHIM_ORDERED
 
 // CUDA's functions that C++ lacks have `float` overloads too.
-#define HIPSHIM_OVERLOAD(name) HIPSHIM_DEVICE float name(float x) { return name##f(x); }
+#define HIPSHIM_OVERLOAD(name) \
+  HIPSHIM_DEVICE float name(float x) { return name##f(x); }
 HIPSHIM_OVERLOAD(rsqrt)
 HIPSHIM_OVERLOAD(rcbrt)
 HIPSHIM_OVERLOAD(exp10)

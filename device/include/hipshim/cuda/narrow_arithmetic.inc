@@ -6,7 +6,9 @@
   HIPSHIM_ANYWHERE __TWO two(__TWO a) { return {one(a.x), one(a.y)}; }
 #define __BINARY(name, suffix, ...) \
   HIPSHIM_ANYWHERE __ONE name##suffix(__ONE a, __ONE b) { __VA_ARGS__; } \
-  HIPSHIM_ANYWHERE __TWO name##2##suffix(__TWO a, __TWO b) { return {name##suffix(a.x, b.x), name##suffix(a.y, b.y)}; }
+  HIPSHIM_ANYWHERE __TWO name##2##suffix(__TWO a, __TWO b) { \
+    return {name##suffix(a.x, b.x), name##suffix(a.y, b.y)}; \
+  }
 #define __FUSED(suffix, result) \
   HIPSHIM_ANYWHERE __ONE __hfma##suffix(__ONE a, __ONE b, __ONE c) { return result; } \
   HIPSHIM_ANYWHERE __TWO __hfma2##suffix(__TWO a, __TWO b, __TWO c) { \
@@ -17,16 +19,24 @@
 // Only the plain form may fuse with a neighbour.
 #define __OPERATION(name, operator) \
   __BINARY(name, , return __NEAREST(__NUMBER(a) operator __NUMBER(b))) \
-  __BINARY(name, _rn, _Pragma("clang fp contract(off)") return __NEAREST(__NUMBER(a) operator __NUMBER(b))) \
+  __BINARY(name, _rn, \
+           _Pragma("clang fp contract(off)") return __NEAREST(__NUMBER(a) operator __NUMBER(b))) \
   __BINARY(name, _sat, const __ONE exact = name##_rn(a, b); return __SATURATED(exact))
 // The hardware's own choice would leave the order of the two zeros to the host's library.
 #define __CHOICE(name, operator, zero_bits) \
-  __BINARY(name, , return __NUMBER(a) == __NUMBER(b) ? __OF_BITS(__BITS(a) zero_bits __BITS(b)) : __NUMBER(a) operator __NUMBER(b) || __hisnan(b) ? a : b) \
+  __BINARY(name, , \
+           return __NUMBER(a) == __NUMBER(b) ? __OF_BITS(__BITS(a) zero_bits __BITS(b)) \
+                  : __NUMBER(a) operator __NUMBER(b) || __hisnan(b) ? a \
+                                                                    : b) \
   __BINARY(name, _nan, return __hisnan(a) || __hisnan(b) ? __NOT_A_NUMBER : name(a, b))
 
 HIPSHIM_ANYWHERE bool __hisnan(__ONE a) { return (__BITS(a) & 0x7fff) > __FORMAT::INFINITE; }
-HIPSHIM_ANYWHERE int __hisinf(__ONE a) { return (__BITS(a) & 0x7fff) != __FORMAT::INFINITE ? 0 : __BITS(a) >> 15 ? -1 : 1; }
-HIPSHIM_ANYWHERE __TWO __hisnan2(__TWO a) { return {__NEAREST(float(__hisnan(a.x))), __NEAREST(float(__hisnan(a.y)))}; }
+HIPSHIM_ANYWHERE int __hisinf(__ONE a) {
+  return (__BITS(a) & 0x7fff) != __FORMAT::INFINITE ? 0 : __BITS(a) >> 15 ? -1 : 1;
+}
+HIPSHIM_ANYWHERE __TWO __hisnan2(__TWO a) {
+  return {__NEAREST(float(__hisnan(a.x))), __NEAREST(float(__hisnan(a.y)))};
+}
 
 __UNARY(__habs, __habs2, __OF_BITS(__BITS(a) & 0x7fff))
 __UNARY(__hneg, __hneg2, __OF_BITS(__BITS(a) ^ 0x8000))
@@ -50,7 +60,9 @@ HIPSHIM_ANYWHERE __TWO __hcmadd(__TWO a, __TWO b, __TWO c) {
     const auto a = __NUMBER(x), b = __NUMBER(y); \
     return holds; \
   } \
-  HIPSHIM_ANYWHERE bool __hb##name##2(__TWO a, __TWO b) { return __h##name(a.x, b.x) && __h##name(a.y, b.y); } \
+  HIPSHIM_ANYWHERE bool __hb##name##2(__TWO a, __TWO b) { \
+    return __h##name(a.x, b.x) && __h##name(a.y, b.y); \
+  } \
   HIPSHIM_ANYWHERE unsigned __h##name##2_mask(__TWO a, __TWO b) { \
     return __h##name(a.x, b.x) * 0xffffu | __h##name(a.y, b.y) * 0xffff0000u; \
   } \
@@ -59,9 +71,10 @@ HIPSHIM_ANYWHERE __TWO __hcmadd(__TWO a, __TWO b, __TWO c) {
   }
 // The unordered form of a comparison is its opposite's negation.
 #define __OPPOSITES(name, holds, opposite, opposite_holds) \
-  __COMPARISON(name, holds) __COMPARISON(name##u, !(opposite_holds)) \
+  __COMPARISON(name, holds) \
+  __COMPARISON(name##u, !(opposite_holds)) \
   __COMPARISON(opposite, opposite_holds) __COMPARISON(opposite##u, !(holds))
-__OPPOSITES(eq, a == b, ne, a < b || a > b)
+__OPPOSITES(eq, a == b, ne, a<b || a> b)
 __OPPOSITES(lt, a < b, ge, a >= b)
 __OPPOSITES(gt, a > b, le, a <= b)
 
@@ -88,16 +101,17 @@ __MATH(tanh_approx, tanhf)
 
 #define __ATOMIC_ADD(T, add) \
   HIPSHIM_DEVICE T atomicAdd(T* address, T value) { \
-    return hipshim::detail::atomic_update<__HIP_MEMORY_SCOPE_AGENT>(address, [=](T old) { return add(old, value); }); \
+    return hipshim::detail::atomic_update<__HIP_MEMORY_SCOPE_AGENT>( \
+        address, [=](T old) { return add(old, value); }); \
   }
 __ATOMIC_ADD(__ONE, __hadd_rn)
 __ATOMIC_ADD(__TWO, __hadd2_rn)
 
 #define __OPERATOR(T, symbol, function) \
   HIPSHIM_ANYWHERE T operator symbol(const T& a, const T& b) { return function(a, b); } \
-  HIPSHIM_ANYWHERE T& operator symbol##=(T& a, const T& b) { return a = function(a, b); }
+  HIPSHIM_ANYWHERE T& operator symbol##=(T & a, const T & b) { return a = function(a, b); }
 #define __STEP(T, symbol, function, one) \
-  HIPSHIM_ANYWHERE T& operator symbol(T& a) { return a = function(a, one); } \
+  HIPSHIM_ANYWHERE T& operator symbol(T & a) { return a = function(a, one); } \
   HIPSHIM_ANYWHERE T operator symbol(T& a, int) { \
     const T old = a; \
     return a = function(a, one), old; \
@@ -105,11 +119,16 @@ __ATOMIC_ADD(__TWO, __hadd2_rn)
 #define __RELATION(T, symbol, function) \
   HIPSHIM_ANYWHERE bool operator symbol(const T& a, const T& b) { return function(a, b); }
 #define __OPERATORS(T, all, two, divide, one) \
-  __OPERATOR(T, +, __hadd##two) __OPERATOR(T, -, __hsub##two) __OPERATOR(T, *, __hmul##two) __OPERATOR(T, /, divide) \
-  __STEP(T, ++, __hadd##two, one) __STEP(T, --, __hsub##two, one) \
-  __RELATION(T, ==, all##eq##two) __RELATION(T, !=, all##neu##two) __RELATION(T, <, all##lt##two) \
-  __RELATION(T, >, all##gt##two) __RELATION(T, <=, all##le##two) __RELATION(T, >=, all##ge##two) \
-  HIPSHIM_ANYWHERE T operator+(const T& a) { return a; } \
+  __OPERATOR(T, +, __hadd##two) \
+  __OPERATOR(T, -, __hsub##two) \
+  __OPERATOR(T, *, __hmul##two) __OPERATOR(T, /, divide) __STEP(T, ++, __hadd##two, one) \
+      __STEP(T, --, __hsub##two, one) __RELATION(T, ==, all##eq##two) \
+          __RELATION(T, !=, all##neu##two) __RELATION(T, <, all##lt##two) \
+              __RELATION(T, >, all##gt##two) __RELATION(T, <=, all##le##two) \
+                  __RELATION(T, >=, all##ge##two) HIPSHIM_ANYWHERE T \
+                  operator+(const T& a) { \
+    return a; \
+  } \
   HIPSHIM_ANYWHERE T operator-(const T& a) { return __hneg##two(a); }
 #if __HAS_OPERATORS
 __OPERATORS(__ONE, __h, , __hdiv, __NEAREST(1.f))

@@ -1,10 +1,15 @@
 // Conversions and moves of one 16-bit format. narrow.inc says what the macros stand for.
 
 #define __FROM(suffix, mode, name, T) \
-  HIPSHIM_ANYWHERE __ONE __NAMED(__##name##2, suffix)(T x) { return __RAW_ONE{__FORMAT::from(x, mode)}; }
+  HIPSHIM_ANYWHERE __ONE __NAMED(__##name##2, suffix)(T x) { \
+    return __RAW_ONE{__FORMAT::from(x, mode)}; \
+  }
 #define __TO(suffix, mode, name, T) \
-  HIPSHIM_ANYWHERE T __NAMED(__, 2##name##suffix)(__ONE x) { return hipshim::detail::to_integer<T>(mode, __VALUE(x)); }
-#define __BOTH_WAYS(name, T) HIPSHIM_EACH_ROUNDING(__FROM, name, T) HIPSHIM_EACH_ROUNDING(__TO, name, T)
+  HIPSHIM_ANYWHERE T __NAMED(__, 2##name##suffix)(__ONE x) { \
+    return hipshim::detail::to_integer<T>(mode, __VALUE(x)); \
+  }
+#define __BOTH_WAYS(name, T) \
+  HIPSHIM_EACH_ROUNDING(__FROM, name, T) HIPSHIM_EACH_ROUNDING(__TO, name, T)
 __FROM(, hipshim::detail::Nearest, float, float)
 __FROM(, hipshim::detail::Nearest, double, double)
 HIPSHIM_EACH_ROUNDING(__FROM, float, float)
@@ -23,10 +28,18 @@ __BOTH_WAYS(ull, unsigned long long)
 HIPSHIM_ANYWHERE float __NAMED(__, 2float)(__ONE x) { return __VALUE(x); }
 HIPSHIM_ANYWHERE float __low2float(__TWO pair) { return __VALUE(pair.x); }
 HIPSHIM_ANYWHERE float __high2float(__TWO pair) { return __VALUE(pair.y); }
-HIPSHIM_ANYWHERE float2 __NAMED(__, 22float2)(__TWO pair) { return {__VALUE(pair.x), __VALUE(pair.y)}; }
-HIPSHIM_ANYWHERE __TWO __NAMED(__floats2, 2_rn)(float low, float high) { return {__NEAREST(low), __NEAREST(high)}; }
-HIPSHIM_ANYWHERE __TWO __NAMED(__float22, 2_rn)(float2 pair) { return {__NEAREST(pair.x), __NEAREST(pair.y)}; }
-HIPSHIM_ANYWHERE __TWO __NAMED(__float2, 2_rn)(float both) { return {__NEAREST(both), __NEAREST(both)}; }
+HIPSHIM_ANYWHERE float2 __NAMED(__, 22float2)(__TWO pair) {
+  return {__VALUE(pair.x), __VALUE(pair.y)};
+}
+HIPSHIM_ANYWHERE __TWO __NAMED(__floats2, 2_rn)(float low, float high) {
+  return {__NEAREST(low), __NEAREST(high)};
+}
+HIPSHIM_ANYWHERE __TWO __NAMED(__float22, 2_rn)(float2 pair) {
+  return {__NEAREST(pair.x), __NEAREST(pair.y)};
+}
+HIPSHIM_ANYWHERE __TWO __NAMED(__float2, 2_rn)(float both) {
+  return {__NEAREST(both), __NEAREST(both)};
+}
 
 HIPSHIM_ANYWHERE short __NAMED(__, _as_short)(__ONE x) { return __BITS(x); }
 HIPSHIM_ANYWHERE unsigned short __NAMED(__, _as_ushort)(__ONE x) { return __BITS(x); }

@@ -14,25 +14,31 @@ template <int ExponentBits, int FractionBits> struct Magnitude {
     const unsigned bits = bit_cast<unsigned>(x) & 0x7fffffff;
     // Adding this leaves the sum's last bit worth the smallest subnormal.
     constexpr unsigned shifter = REBIAS + ((DROPPED + 1) << 23);
-    if (bits < REBIAS + (1 << 23)) return bit_cast<unsigned>(bit_cast<float>(bits) + bit_cast<float>(shifter)) - shifter;
+    if (bits < REBIAS + (1 << 23))
+      return bit_cast<unsigned>(bit_cast<float>(bits) + bit_cast<float>(shifter)) - shifter;
     return (bits - REBIAS + (1 << (DROPPED - 1)) - 1 + (bits >> DROPPED & 1)) >> DROPPED;
   }
 
   static HIPSHIM_ANYWHERE_INLINE float value(unsigned bits) {
-    if (bits < 1 << FractionBits) return float(bits) * bit_cast<float>(REBIAS - ((FractionBits - 1) << 23));
+    if (bits < 1 << FractionBits)
+      return float(bits) * bit_cast<float>(REBIAS - ((FractionBits - 1) << 23));
     return bit_cast<float>((bits << DROPPED) + REBIAS);
   }
 };
 
 /// A `float` that rounds to any narrower type as the exact value would: odd unless it is exact.
 template <class Error> HIPSHIM_ANYWHERE_INLINE float sticky(float nearest, Error error) {
-  return bit_cast<float>(bit_cast<unsigned>(direct(TowardZero, nearest, error)) | (error < 0 || error > 0));
+  return bit_cast<float>(bit_cast<unsigned>(direct(TowardZero, nearest, error)) |
+                         (error < 0 || error > 0));
 }
 
 template <class T> HIPSHIM_ANYWHERE_INLINE float sticky(T x) {
-  if constexpr (std::is_same<T, double>::value) return sticky(float(x), x - float(x));
-  else if constexpr (std::is_same<T, float>::value || sizeof(T) < 4) return x;
-  else return sticky(float(x), integer_error(float(x), x));
+  if constexpr (std::is_same<T, double>::value)
+    return sticky(float(x), x - float(x));
+  else if constexpr (std::is_same<T, float>::value || sizeof(T) < 4)
+    return x;
+  else
+    return sticky(float(x), integer_error(float(x), x));
 }
 
 /// What the two 16-bit formats share. `Format` has `nearest` and `value`.
@@ -69,11 +75,15 @@ struct Half : Narrow<Half> {
   static HIPSHIM_ANYWHERE_INLINE float number(uint16_t bits) { return value(bits); }
   static HIPSHIM_ANYWHERE_INLINE float value(uint16_t bits) {
     const unsigned size = bits & 0x7fff;
-    const float x = size < INFINITE ? Magnitude<5, 10>::value(size) : size == INFINITE ? __builtin_inff() : __builtin_nanf("");
+    const float x = size < INFINITE    ? Magnitude<5, 10>::value(size)
+                    : size == INFINITE ? __builtin_inff()
+                                       : __builtin_nanf("");
     return bits >> 15 ? -x : x;
   }
   static HIPSHIM_ANYWHERE_INLINE uint16_t nearest(float x) {
-    return x != x ? 0x7fff : (bit_cast<unsigned>(x) >> 31 << 15) | min(Magnitude<5, 10>::nearest(x), unsigned(INFINITE));
+    return x != x ? 0x7fff
+                  : (bit_cast<unsigned>(x) >> 31 << 15) |
+                        min(Magnitude<5, 10>::nearest(x), unsigned(INFINITE));
   }
 #endif
 };
@@ -82,7 +92,9 @@ struct Bfloat : Narrow<Bfloat> {
   static constexpr uint16_t INFINITE = 0x7f80;
 
   static HIPSHIM_ANYWHERE_INLINE float number(uint16_t bits) { return value(bits); }
-  static HIPSHIM_ANYWHERE_INLINE float value(uint16_t bits) { return bit_cast<float>(unsigned(bits) << 16); }
+  static HIPSHIM_ANYWHERE_INLINE float value(uint16_t bits) {
+    return bit_cast<float>(unsigned(bits) << 16);
+  }
   static HIPSHIM_ANYWHERE_INLINE uint16_t nearest(float x) {
     const unsigned bits = bit_cast<unsigned>(x);
     return x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;

@@ -1,14 +1,22 @@
 // The types of one 16-bit format. narrow.inc says what the macros stand for.
 
-struct __align__(2) __RAW_ONE { unsigned short x; };
-struct __align__(4) __RAW_TWO { unsigned short x, y; };
+struct __align__(2) __RAW_ONE {
+  unsigned short x;
+};
+struct __align__(4) __RAW_TWO {
+  unsigned short x, y;
+};
 
 struct __align__(2) __ONE {
   __ONE() = default;
   constexpr __ONE(const __RAW_ONE& raw) : __x(raw.x) {}
   HIPSHIM_ANYWHERE_INLINE __ONE& operator=(const __RAW_ONE& raw) { return __x = raw.x, *this; }
-  HIPSHIM_ANYWHERE_INLINE volatile __ONE& operator=(const __RAW_ONE& raw) volatile { return __x = raw.x, *this; }
-  HIPSHIM_ANYWHERE_INLINE volatile __ONE& operator=(const volatile __RAW_ONE& raw) volatile { return __x = raw.x, *this; }
+  HIPSHIM_ANYWHERE_INLINE volatile __ONE& operator=(const __RAW_ONE& raw) volatile {
+    return __x = raw.x, *this;
+  }
+  HIPSHIM_ANYWHERE_INLINE volatile __ONE& operator=(const volatile __RAW_ONE& raw) volatile {
+    return __x = raw.x, *this;
+  }
   HIPSHIM_ANYWHERE_INLINE operator __RAW_ONE() const { return {__x}; }
   HIPSHIM_ANYWHERE_INLINE operator __RAW_ONE() const volatile { return {__x}; }
 
@@ -58,5 +66,7 @@ struct __align__(4) __TWO {
   __TWO() = default;
   constexpr __TWO(const __ONE& low, const __ONE& high) : x(low), y(high) {}
   constexpr __TWO(const __RAW_TWO& raw) : x(__RAW_ONE{raw.x}), y(__RAW_ONE{raw.y}) {}
-  HIPSHIM_ANYWHERE_INLINE operator __RAW_TWO() const { return {hipshim::detail::bits_of(x), hipshim::detail::bits_of(y)}; }
+  HIPSHIM_ANYWHERE_INLINE operator __RAW_TWO() const {
+    return {hipshim::detail::bits_of(x), hipshim::detail::bits_of(y)};
+  }
 };

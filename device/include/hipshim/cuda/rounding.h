@@ -6,9 +6,9 @@
 /// Calls `define(suffix, mode, ...)` for each of CUDA's rounding suffixes.
 #define HIPSHIM_EACH_ROUNDING(define, ...) \
   define(_rn, hipshim::detail::Nearest, __VA_ARGS__) \
-  define(_rz, hipshim::detail::TowardZero, __VA_ARGS__) \
-  define(_ru, hipshim::detail::Up, __VA_ARGS__) \
-  define(_rd, hipshim::detail::Down, __VA_ARGS__)
+      define(_rz, hipshim::detail::TowardZero, __VA_ARGS__) \
+          define(_ru, hipshim::detail::Up, __VA_ARGS__) \
+              define(_rd, hipshim::detail::Down, __VA_ARGS__)
 
 namespace hipshim {
 namespace detail {
@@ -16,10 +16,13 @@ namespace detail {
 enum Rounding { Nearest, TowardZero, Up, Down };
 
 template <unsigned Bytes>
-using Unsigned = std::conditional_t<Bytes == 1, uint8_t, std::conditional_t<Bytes == 2, uint16_t, std::conditional_t<Bytes == 4, uint32_t, uint64_t>>>;
+using Unsigned = std::conditional_t<
+    Bytes == 1, uint8_t,
+    std::conditional_t<Bytes == 2, uint16_t, std::conditional_t<Bytes == 4, uint32_t, uint64_t>>>;
 
 /// `error` has the sign of the exact value minus `nearest`. A NaN counts as none.
-template <class T, class Error> HIPSHIM_ANYWHERE_INLINE T direct(Rounding mode, T nearest, Error error) {
+template <class T, class Error>
+HIPSHIM_ANYWHERE_INLINE T direct(Rounding mode, T nearest, Error error) {
   using Bits = Unsigned<sizeof(T)>;
   const Bits bits = bit_cast<Bits>(nearest);
   const bool is_negative = bits >> (8 * sizeof(T) - 1);
@@ -37,7 +40,8 @@ template <class T> HIPSHIM_ANYWHERE_INLINE T sum_error(T a, T b) {
 }
 
 /// A sum that is exactly zero is negative when rounding down, unless both terms are positive.
-template <class T> HIPSHIM_DEVICE_INLINE T direct_sum(Rounding mode, T nearest, T error, bool has_negative_term) {
+template <class T>
+HIPSHIM_DEVICE_INLINE T direct_sum(Rounding mode, T nearest, T error, bool has_negative_term) {
   if (mode == Down && nearest == 0 && error == 0 && has_negative_term) return T(-0.);
   return direct(mode, nearest, error);
 }
@@ -75,7 +79,8 @@ template <class T> HIPSHIM_DEVICE_INLINE T fuse(Rounding mode, T a, T b, T c) {
 #pragma clang fp contract(off) reassociate(off)
   constexpr int far = 16 * sizeof(T);
   int a_exponent, b_exponent, c_exponent;
-  const T nearest = fma(a, b, c), x = frexp(a, &a_exponent), y = frexp(b, &b_exponent), z = frexp(c, &c_exponent);
+  const T nearest = fma(a, b, c), x = frexp(a, &a_exponent), y = frexp(b, &b_exponent),
+          z = frexp(c, &c_exponent);
   const int scale = a_exponent + b_exponent, gap = c_exponent - scale;
   const T product = x * y, low = fma(x, y, -product), addend = ldexp(z, max(gap, -far));
   const T middle = addend + low, high = product + middle;

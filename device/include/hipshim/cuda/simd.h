@@ -4,7 +4,8 @@
 namespace hipshim {
 namespace detail {
 
-/// Applies `operation` to each `Part` of the words, as `int`s, and packs the low bits of its results.
+/// Applies `operation` to each `Part` of the words, as `int`s, and packs the low bits of its
+/// results.
 template <class Part, class Operation, class... Words>
 HIPSHIM_ANYWHERE_INLINE unsigned each_part(Operation operation, Words... words) {
   unsigned result = 0;
@@ -15,7 +16,8 @@ HIPSHIM_ANYWHERE_INLINE unsigned each_part(Operation operation, Words... words) 
 }
 
 template <class Part> HIPSHIM_ANYWHERE_INLINE int saturate(int value) {
-  constexpr int count = 1 << 8 * sizeof(Part), lowest = std::is_signed<Part>::value ? -count / 2 : 0;
+  constexpr int count = 1 << 8 * sizeof(Part),
+                lowest = std::is_signed<Part>::value ? -count / 2 : 0;
   return min(max(value, lowest), lowest + count - 1);
 }
 
@@ -82,7 +84,9 @@ HIPSHIM_DISTANCE(u4, unsigned char)
 // `pick` is `min` or `max`, `T` a whole word, and `halves` the same choice on each half.
 #define HIPSHIM_CHOICES(pick, sign, T, halves, keeps_first) \
   HIPSHIM_ANYWHERE T __vi##pick##3_##sign##32(T a, T b, T c) { return pick(pick(a, b), c); } \
-  HIPSHIM_ANYWHERE T __viadd##pick##_##sign##32(T a, T b, T c) { return pick(T(unsigned(a) + b), c); } \
+  HIPSHIM_ANYWHERE T __viadd##pick##_##sign##32(T a, T b, T c) { \
+    return pick(T(unsigned(a) + b), c); \
+  } \
   HIPSHIM_ANYWHERE T __vib##pick##_##sign##32(T a, T b, bool* is_first) { \
     *is_first = pick(a, b) == a; \
     return pick(a, b); \
@@ -93,15 +97,20 @@ HIPSHIM_DISTANCE(u4, unsigned char)
   HIPSHIM_ANYWHERE unsigned __viadd##pick##_##sign##16x2(unsigned a, unsigned b, unsigned c) { \
     return halves(__vadd2(a, b), c); \
   } \
-  HIPSHIM_ANYWHERE unsigned __vib##pick##_##sign##16x2(unsigned a, unsigned b, bool* is_high_first, bool* is_low_first) { \
+  HIPSHIM_ANYWHERE unsigned __vib##pick##_##sign##16x2(unsigned a, unsigned b, \
+                                                       bool* is_high_first, bool* is_low_first) { \
     const unsigned flags = keeps_first(a, b); \
     *is_high_first = flags >> 16, *is_low_first = flags & 1; \
     return halves(a, b); \
   }
 #define HIPSHIM_NOT_NEGATIVE(pick, suffix, T, plain, floor) \
   HIPSHIM_ANYWHERE T __vi##pick##suffix##_relu(T a, T b) { return floor(plain(a, b), 0); } \
-  HIPSHIM_ANYWHERE T __vi##pick##3##suffix##_relu(T a, T b, T c) { return floor(__vi##pick##3##suffix(a, b, c), 0); } \
-  HIPSHIM_ANYWHERE T __viadd##pick##suffix##_relu(T a, T b, T c) { return floor(__viadd##pick##suffix(a, b, c), 0); }
+  HIPSHIM_ANYWHERE T __vi##pick##3##suffix##_relu(T a, T b, T c) { \
+    return floor(__vi##pick##3##suffix(a, b, c), 0); \
+  } \
+  HIPSHIM_ANYWHERE T __viadd##pick##suffix##_relu(T a, T b, T c) { \
+    return floor(__viadd##pick##suffix(a, b, c), 0); \
+  }
 
 HIPSHIM_CHOICES(max, s, int, __vmaxs2, __vsetges2)
 HIPSHIM_CHOICES(min, s, int, __vmins2, __vsetles2)

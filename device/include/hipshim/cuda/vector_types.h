@@ -2,9 +2,12 @@
 #pragma once
 
 #define HIPSHIM_VECTOR(name, align, fields, parameters, ...) \
-  struct __align__(align) name { fields; }; \
+  struct __align__(align) name { \
+    fields; \
+  }; \
   static HIPSHIM_ANYWHERE_INLINE name make_##name parameters { return {__VA_ARGS__}; }
-#define HIPSHIM_QUAD(name, T, align) HIPSHIM_VECTOR(name, align, T x; T y; T z; T w, (T x, T y, T z, T w), x, y, z, w)
+#define HIPSHIM_QUAD(name, T, align) \
+  HIPSHIM_VECTOR(name, align, T x; T y; T z; T w, (T x, T y, T z, T w), x, y, z, w)
 
 // Three elements have their element's alignment; the others have their size, up to 16.
 #define HIPSHIM_FAMILY(name, T) \

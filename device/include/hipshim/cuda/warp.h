@@ -22,9 +22,15 @@ HIPSHIM_DEVICE unsigned __ballot(int condition) {
   return hipshim::detail::own_half(hipshim::detail::wave_ballot(condition));
 }
 HIPSHIM_DEVICE unsigned __activemask() { return __ballot(1); }
-HIPSHIM_DEVICE unsigned __ballot_sync(unsigned mask, int condition) { return __ballot(condition) & mask; }
-HIPSHIM_DEVICE int __any_sync(unsigned mask, int condition) { return __ballot_sync(mask, condition) != 0; }
-HIPSHIM_DEVICE int __all_sync(unsigned mask, int condition) { return !__any_sync(mask, !condition); }
+HIPSHIM_DEVICE unsigned __ballot_sync(unsigned mask, int condition) {
+  return __ballot(condition) & mask;
+}
+HIPSHIM_DEVICE int __any_sync(unsigned mask, int condition) {
+  return __ballot_sync(mask, condition) != 0;
+}
+HIPSHIM_DEVICE int __all_sync(unsigned mask, int condition) {
+  return !__any_sync(mask, !condition);
+}
 HIPSHIM_DEVICE int __any(int condition) { return __any_sync(~0u, condition); }
 HIPSHIM_DEVICE int __all(int condition) { return __all_sync(~0u, condition); }
 HIPSHIM_DEVICE int __uni_sync(unsigned mask, int condition) {
@@ -67,7 +73,7 @@ HIPSHIM_REDUCTION(max, int, max(a, b))
 HIPSHIM_REDUCTION(add, unsigned, a + b)
 HIPSHIM_REDUCTION(min, unsigned, min(a, b))
 HIPSHIM_REDUCTION(max, unsigned, max(a, b))
-HIPSHIM_REDUCTION(and, unsigned, a & b)
+HIPSHIM_REDUCTION(and, unsigned, a& b)
 HIPSHIM_REDUCTION(or, unsigned, a | b)
 HIPSHIM_REDUCTION(xor, unsigned, a ^ b)
 

@@ -11,12 +11,13 @@ namespace cooperative_groups {
 HIPSHIM_OPERATOR(plus, a + b)
 HIPSHIM_OPERATOR(less, b < a ? b : a)
 HIPSHIM_OPERATOR(greater, a < b ? b : a)
-HIPSHIM_OPERATOR(bit_and, a & b)
+HIPSHIM_OPERATOR(bit_and, a& b)
 HIPSHIM_OPERATOR(bit_or, a | b)
 HIPSHIM_OPERATOR(bit_xor, a ^ b)
 #undef HIPSHIM_OPERATOR
 
-template <class Group, class T, class Operator = plus<T>> __device__ T inclusive_scan(const Group& group, T value, Operator combine = {}) {
+template <class Group, class T, class Operator = plus<T>>
+__device__ T inclusive_scan(const Group& group, T value, Operator combine = {}) {
 #pragma unroll
   for (unsigned distance = 1; distance < 32; distance *= 2) {
     if (distance >= group.num_threads()) break;
@@ -26,7 +27,8 @@ template <class Group, class T, class Operator = plus<T>> __device__ T inclusive
   return value;
 }
 
-template <class Group, class T, class Operator = plus<T>> __device__ T exclusive_scan(const Group& group, T value, Operator combine = {}) {
+template <class Group, class T, class Operator = plus<T>>
+__device__ T exclusive_scan(const Group& group, T value, Operator combine = {}) {
   const T earlier = group.shfl_up(inclusive_scan(group, value, combine), 1);
   return group.thread_rank() == 0 ? T{} : earlier;
 }
@@ -35,11 +37,13 @@ template <class Group, class T, class Operator = plus<T>> __device__ T exclusive
 template <unsigned Size, class Parent, class T, class Operator>
 __device__ T reduce(const thread_block_tile<Size, Parent>& tile, T value, Operator combine) {
 #pragma unroll
-  for (unsigned bits = Size / 2; bits > 0; bits /= 2) value = combine(value, tile.shfl_xor(value, bits));
+  for (unsigned bits = Size / 2; bits > 0; bits /= 2)
+    value = combine(value, tile.shfl_xor(value, bits));
   return value;
 }
 
-template <class T, class Operator> __device__ T reduce(const coalesced_group& group, T value, Operator combine) {
+template <class T, class Operator>
+__device__ T reduce(const coalesced_group& group, T value, Operator combine) {
   if (group.num_threads() == 32) return reduce(thread_block_tile<32>(0, 1), value, combine);
   return group.shfl(inclusive_scan(group, value, combine), group.num_threads() - 1);
 }

@@ -33,17 +33,24 @@ public:
   static __device__ void sync() { hipshim::sync_grid(); }
   static __device__ arrival_token barrier_arrive() { return {}; }
   static __device__ void barrier_wait(arrival_token&&) { sync(); }
-  static __device__ Count block_rank() { return (Count(blockIdx.z) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
+  static __device__ Count block_rank() {
+    return (Count(blockIdx.z) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  }
   static __device__ Count num_blocks() { return Count(gridDim.x) * gridDim.y * gridDim.z; }
-  static __device__ Count thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
+  static __device__ Count thread_rank() {
+    return block_rank() * thread_block::size() + thread_block::thread_rank();
+  }
   static __device__ Count num_threads() { return num_blocks() * thread_block::size(); }
   static __device__ Count size() { return num_threads(); }
   static __device__ dim3 block_index() { return blockIdx; }
   static __device__ dim3 dim_blocks() { return gridDim; }
   static __device__ dim3 group_dim() { return gridDim; }
-  static __device__ dim3 dim_threads() { return {gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z}; }
+  static __device__ dim3 dim_threads() {
+    return {gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z};
+  }
   static __device__ dim3 thread_index() {
-    return {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y, blockIdx.z * blockDim.z + threadIdx.z};
+    return {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+            blockIdx.z * blockDim.z + threadIdx.z};
   }
 };
 
@@ -52,8 +59,12 @@ __device__ inline grid_group this_grid() { return {}; }
 
 template <class Group> __device__ void sync(const Group& group) { group.sync(); }
 template <class Group> __device__ void synchronize(const Group& group) { group.sync(); }
-template <class Group> __device__ auto thread_rank(const Group& group) { return group.thread_rank(); }
-template <class Group> __device__ auto group_size(const Group& group) { return group.num_threads(); }
+template <class Group> __device__ auto thread_rank(const Group& group) {
+  return group.thread_rank();
+}
+template <class Group> __device__ auto group_size(const Group& group) {
+  return group.num_threads();
+}
 
 template <class Group, class Function, class... Arguments>
 __device__ void invoke_one(const Group& group, Function&& function, Arguments&&... arguments) {
@@ -61,7 +72,8 @@ __device__ void invoke_one(const Group& group, Function&& function, Arguments&&.
 }
 
 template <class Group, class Function, class... Arguments>
-__device__ auto invoke_one_broadcast(const Group& group, Function&& function, Arguments&&... arguments) {
+__device__ auto invoke_one_broadcast(const Group& group, Function&& function,
+                                     Arguments&&... arguments) {
   std::decay_t<decltype(function(std::forward<Arguments>(arguments)...))> result{};
   if (group.thread_rank() == 0) result = function(std::forward<Arguments>(arguments)...);
   return group.shfl(result, 0);

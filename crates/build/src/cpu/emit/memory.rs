@@ -165,7 +165,11 @@ impl Emitter<'_> {
     }
 
     /// Makes a write for each active lane, or once if all would make the same.
-    fn write_by_lane(&mut self, step: &Step, write: impl Fn(&mut Self, &[Reg]) -> Vec<Reg>) -> Vec<Reg> {
+    fn write_by_lane(
+        &mut self,
+        step: &Step,
+        write: impl Fn(&mut Self, &[Reg]) -> Vec<Reg>,
+    ) -> Vec<Reg> {
         let inputs = self.lane_inputs(step);
         if inputs.iter().all(|input| input.ty.length.is_none()) {
             return write(self, &inputs);

@@ -3,6 +3,7 @@
 //! A vector or an aggregate becomes one variable for each leaf, a pointer becomes an integer, and
 //! a half or a bfloat becomes its 16 bits.
 
+mod amd;
 mod arithmetic;
 mod calls;
 mod intrinsics;
