@@ -5,6 +5,12 @@
 HELPER u32 lane_id() { return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0)); }
 HELPER u32 from_lane(u32 lane, u32 value) { return __builtin_amdgcn_ds_bpermute(lane * 4, value); }
 
+/// Permuting a constant would not tell: the optimiser takes that for the constant.
+HELPER bool is_active(u32 lane) {
+  constexpr int not_equal = 33;
+  return __builtin_amdgcn_uicmp(1, 0, not_equal) >> (lane & 63) & 1;
+}
+
 INSTRUCTION(u32, mbcnt_lo)(u32 mask, u32 start, u32 lane) {
   return start + __builtin_popcount(mask & u32((1ul << lane) - 1));
 }
@@ -42,7 +48,7 @@ INSTRUCTION(u32, amdgcn_update_dpp)(u32 old, u32 value, u32 control, u32 rows, u
                                     int reads_zero) {
   const u32 lane = lane_id();
   const int source = source_lane(lane, control);
-  const bool has_source = (source >= 0) & (from_lane(source, 1) != 0);
+  const bool has_source = (source >= 0) & is_active(source);
   const bool is_enabled = rows >> lane / 16 & banks >> (lane / 4 & 3) & 1;
   return pick(is_enabled, pick(has_source, from_lane(source, value), pick(reads_zero, 0u, old)),
               old);
@@ -54,7 +60,7 @@ INSTRUCTION(u32, amdgcn_mov_dpp)(u32 value, u32 control, u32 rows, u32 banks, in
 
 HELPER u32 permute_row(u32 row, u32 old, u32 value, u32 low, u32 high, int reads_zero) {
   const u32 source = row | ((u64(high) << 32 | low) >> (lane_id() & 15) * 4 & 15);
-  return pick((from_lane(source, 1) != 0) | (reads_zero != 0), from_lane(source, value), old);
+  return pick(is_active(source) | (reads_zero != 0), from_lane(source, value), old);
 }
 
 INSTRUCTION(u32, amdgcn_permlane16)(u32 old, u32 value, u32 low, u32 high, int, int reads_zero) {

@@ -153,10 +153,8 @@ fn sum_of<T: Real>(device: &Device) -> Result<()> {
     const GROUP: usize = 8;
     let groups = ROWS * COLUMNS / GROUP;
     let (stream, values, input, mut output) = matrix::<T>(device, groups)?;
-    let (layout, config) = (
-        stream.clone_htod(&[groups, GROUP, GROUP, 1])?,
-        LaunchConfig::new(groups as u32, GROUP as u32),
-    );
+    let (layout, config) =
+        (stream.clone_htod(&[groups, GROUP, GROUP, 1])?, LaunchConfig::new(groups as u32, 64));
     launch!(
         device,
         format!("fast_sum_{}", T::NAME),

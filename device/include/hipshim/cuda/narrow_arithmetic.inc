@@ -121,12 +121,13 @@ __ATOMIC_ADD(__TWO, __hadd2_rn)
 #define __OPERATORS(T, all, two, divide, one) \
   __OPERATOR(T, +, __hadd##two) \
   __OPERATOR(T, -, __hsub##two) \
-  __OPERATOR(T, *, __hmul##two) __OPERATOR(T, /, divide) __STEP(T, ++, __hadd##two, one) \
-      __STEP(T, --, __hsub##two, one) __RELATION(T, ==, all##eq##two) \
-          __RELATION(T, !=, all##neu##two) __RELATION(T, <, all##lt##two) \
-              __RELATION(T, >, all##gt##two) __RELATION(T, <=, all##le##two) \
-                  __RELATION(T, >=, all##ge##two) HIPSHIM_ANYWHERE T \
-                  operator+(const T& a) { \
+  __OPERATOR(T, *, __hmul##two) \
+  __OPERATOR(T, /, divide) \
+  __STEP(T, ++, __hadd##two, one) __STEP(T, --, __hsub##two, one) __RELATION(T, ==, all##eq##two) \
+      __RELATION(T, !=, all##neu##two) __RELATION(T, <, all##lt##two) \
+          __RELATION(T, >, all##gt##two) __RELATION(T, <=, all##le##two) \
+              __RELATION(T, >=, all##ge##two) HIPSHIM_ANYWHERE T \
+              operator+(const T& a) { \
     return a; \
   } \
   HIPSHIM_ANYWHERE T operator-(const T& a) { return __hneg##two(a); }
