@@ -28,8 +28,8 @@ impl Event {
             return self.synchronize();
         }
         // SAFETY: the event and the stream are alive and of one device.
-        waiter
-            .submit([], |stream| unsafe { self.backend().wait_for_event(stream, self.handle) })?;
+        let wait = |stream| unsafe { self.backend().wait_for_event(stream, self.handle) };
+        waiter.submit([], wait)?;
         waiter.note_followed(&self.timeline, self.step);
         Ok(())
     }

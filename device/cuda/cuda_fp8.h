@@ -78,7 +78,9 @@ HIPSHIM_ANYWHERE __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t x,
   }
 #define HIPSHIM_BOTH_WAYS(Own, format, T) \
   HIPSHIM_FROM(Own, format, T) \
-  HIPSHIM_FROM(Own, format, unsigned T) HIPSHIM_TO(T) HIPSHIM_TO(unsigned T)
+  HIPSHIM_FROM(Own, format, unsigned T) \
+  HIPSHIM_TO(T) \
+  HIPSHIM_TO(unsigned T)
 #define HIPSHIM_FROM_PAIR(Own, format, Pair) \
   HIPSHIM_EXPLICIT Own(Pair x) : __x(hipshim::detail::to_fp8x2(x, __NV_SATFINITE, format)) {}
 #define HIPSHIM_FROM_PAIRS(Own, Half, Pair) \

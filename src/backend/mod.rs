@@ -150,10 +150,9 @@ fn new_handle<T>(call: impl FnOnce(*mut *mut T) -> Result<()>) -> Result<Handle>
 ///
 /// `text` must be null or a C string.
 unsafe fn text_at(text: *const std::ffi::c_char) -> String {
-    // SAFETY: by the caller's promise.
     if text.is_null() {
-        String::new()
-    } else {
-        unsafe { CStr::from_ptr(text) }.to_string_lossy().into()
+        return String::new();
     }
+    // SAFETY: by the caller's promise.
+    unsafe { CStr::from_ptr(text) }.to_string_lossy().into()
 }

@@ -80,11 +80,10 @@ fn assert_near<T: Real>(stream: &Stream, found: &Buffer<T>, expected: &[f64]) ->
     Ok(())
 }
 
-/// A matrix on the host and on the device, and room for a result of `len`.
-fn matrix<T: Real>(
-    device: &Device,
-    len: usize,
-) -> Result<(Stream, Vec<f64>, Buffer<T>, Buffer<T>)> {
+/// A stream, a matrix on the host and on the device, and room for a result.
+type Operands<T> = (Stream, Vec<f64>, Buffer<T>, Buffer<T>);
+
+fn matrix<T: Real>(device: &Device, len: usize) -> Result<Operands<T>> {
     let (stream, values) = (device.default_stream(), numbers(ROWS * COLUMNS, 0));
     let (input, output) = (upload(&stream, &values)?, stream.alloc_zeros(len)?);
     Ok((stream, values, input, output))

@@ -37,8 +37,8 @@ fn through_cudarc() -> Result<impl FnMut() -> Result<()>> {
         block_dim: CONFIG.block_dim,
         shared_mem_bytes: 0,
     };
-    // SAFETY: the kernel does nothing.
     let launch = move || {
+        // SAFETY: the kernel does nothing.
         Ok(unsafe {
             stream
                 .launch_builder(&function)
@@ -68,9 +68,9 @@ fn main() -> Result<()> {
         || Ok(unsafe { kernels.empty.launch(&stream, CONFIG, (&input, &input, &mut first, 0)) }?),
         wait,
     );
-    // SAFETY: as above.
     let mut by_name = batch(
         || {
+            // SAFETY: as above.
             Ok(unsafe {
                 stream
                     .launch_builder(&function)

@@ -117,11 +117,8 @@ impl Region {
                 let is_shared =
                     matches!(variable.kind, VariableKind::Shared | VariableKind::DynamicShared);
                 // SAFETY: the tables' names are C strings.
-                format!(
-                    "the {} `{}`",
-                    if is_shared { "shared array" } else { "variable" },
-                    unsafe { text_at(variable.source_name) }
-                )
+                let name = unsafe { text_at(variable.source_name) };
+                format!("the {} `{name}`", if is_shared { "shared array" } else { "variable" })
             }
             Kind::PrivateArray => "a private array".into(),
             Kind::Stacks => "the block's private memory".into(),

@@ -41,8 +41,8 @@ fn has_status<T>(result: &Result<T>, status: hipError_t) -> bool {
 impl Rocm {
     pub fn open(ordinal: usize) -> Result<Self> {
         let api = api::api()?;
-        // SAFETY: the count goes to a local.
         let count = output(0, |count| {
+            // SAFETY: the count goes to a local.
             api.check("hipGetDeviceCount", unsafe { api.hipGetDeviceCount(count) })
         });
         let count = if has_status(&count, hipError_t::hipErrorNoDevice) { 0 } else { count? };

@@ -73,7 +73,8 @@ HIPSHIM_ANYWHERE __TWO __hcmadd(__TWO a, __TWO b, __TWO c) {
 #define __OPPOSITES(name, holds, opposite, opposite_holds) \
   __COMPARISON(name, holds) \
   __COMPARISON(name##u, !(opposite_holds)) \
-  __COMPARISON(opposite, opposite_holds) __COMPARISON(opposite##u, !(holds))
+  __COMPARISON(opposite, opposite_holds) \
+  __COMPARISON(opposite##u, !(holds))
 __OPPOSITES(eq, a == b, ne, a<b || a> b)
 __OPPOSITES(lt, a < b, ge, a >= b)
 __OPPOSITES(gt, a > b, le, a <= b)
@@ -123,13 +124,15 @@ __ATOMIC_ADD(__TWO, __hadd2_rn)
   __OPERATOR(T, -, __hsub##two) \
   __OPERATOR(T, *, __hmul##two) \
   __OPERATOR(T, /, divide) \
-  __STEP(T, ++, __hadd##two, one) __STEP(T, --, __hsub##two, one) __RELATION(T, ==, all##eq##two) \
-      __RELATION(T, !=, all##neu##two) __RELATION(T, <, all##lt##two) \
-          __RELATION(T, >, all##gt##two) __RELATION(T, <=, all##le##two) \
-              __RELATION(T, >=, all##ge##two) HIPSHIM_ANYWHERE T \
-              operator+(const T& a) { \
-    return a; \
-  } \
+  __STEP(T, ++, __hadd##two, one) \
+  __STEP(T, --, __hsub##two, one) \
+  __RELATION(T, ==, all##eq##two) \
+  __RELATION(T, !=, all##neu##two) \
+  __RELATION(T, <, all##lt##two) \
+  __RELATION(T, >, all##gt##two) \
+  __RELATION(T, <=, all##le##two) \
+  __RELATION(T, >=, all##ge##two) \
+  HIPSHIM_ANYWHERE T operator+(const T& a) { return a; } \
   HIPSHIM_ANYWHERE T operator-(const T& a) { return __hneg##two(a); }
 #if __HAS_OPERATORS
 __OPERATORS(__ONE, __h, , __hdiv, __NEAREST(1.f))

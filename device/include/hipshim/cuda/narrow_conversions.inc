@@ -9,7 +9,8 @@
     return hipshim::detail::to_integer<T>(mode, __VALUE(x)); \
   }
 #define __BOTH_WAYS(name, T) \
-  HIPSHIM_EACH_ROUNDING(__FROM, name, T) HIPSHIM_EACH_ROUNDING(__TO, name, T)
+  HIPSHIM_EACH_ROUNDING(__FROM, name, T) \
+  HIPSHIM_EACH_ROUNDING(__TO, name, T)
 __FROM(, hipshim::detail::Nearest, float, float)
 __FROM(, hipshim::detail::Nearest, double, double)
 HIPSHIM_EACH_ROUNDING(__FROM, float, float)

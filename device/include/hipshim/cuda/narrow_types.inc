@@ -28,7 +28,11 @@ struct __align__(2) __ONE {
   HIPSHIM_ANYWHERE_INLINE operator T() const { \
     return hipshim::detail::to_integer<T>(hipshim::detail::TowardZero, __FORMAT::value(__x)); \
   }
-#define __BOTH_WAYS(T) __FROM(T) __TO(T) __FROM(unsigned T) __TO(unsigned T)
+#define __BOTH_WAYS(T) \
+  __FROM(T) \
+  __TO(T) \
+  __FROM(unsigned T) \
+  __TO(unsigned T)
   __FROM(float)
   __FROM(double)
   __BOTH_WAYS(short)

@@ -45,9 +45,11 @@ template <class Part> HIPSHIM_ANYWHERE_INLINE unsigned sum_of_parts(unsigned wor
   HIPSHIM_OF_PARTS(name##2, sign short, result, (unsigned x, unsigned y), (int a, int b), x, y) \
   HIPSHIM_OF_PARTS(name##4, sign char, result, (unsigned x, unsigned y), (int a, int b), x, y)
 #define HIPSHIM_BOTH_SIGNS(name, result) \
-  HIPSHIM_BINARY(name##s, signed, result) HIPSHIM_BINARY(name##u, unsigned, result)
+  HIPSHIM_BINARY(name##s, signed, result) \
+  HIPSHIM_BINARY(name##u, unsigned, result)
 #define HIPSHIM_ORDER(name, operator) \
-  HIPSHIM_BOTH_SIGNS(__vcmp##name, -(a operator b)) HIPSHIM_BOTH_SIGNS(__vset##name, a operator b)
+  HIPSHIM_BOTH_SIGNS(__vcmp##name, -(a operator b)) \
+  HIPSHIM_BOTH_SIGNS(__vset##name, a operator b)
 #define HIPSHIM_DISTANCE(suffix, Part) \
   HIPSHIM_ANYWHERE unsigned __vsad##suffix(unsigned a, unsigned b) { \
     return hipshim::detail::sum_of_parts<Part>(__vabsdiff##suffix(a, b)); \

@@ -31,7 +31,9 @@ HIPSHIM_FAMILY(double, double)
 
 // CUDA 13 has the widest vectors with a stated alignment too.
 #if __CUDACC_VER_MAJOR__ >= 13
-#define HIPSHIM_STATED(name, T) HIPSHIM_QUAD(name##_16a, T, 16) HIPSHIM_QUAD(name##_32a, T, 32)
+#define HIPSHIM_STATED(name, T) \
+  HIPSHIM_QUAD(name##_16a, T, 16) \
+  HIPSHIM_QUAD(name##_32a, T, 32)
 HIPSHIM_STATED(long4, long)
 HIPSHIM_STATED(ulong4, unsigned long)
 HIPSHIM_STATED(longlong4, long long)
