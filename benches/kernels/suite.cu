@@ -1,4 +1,5 @@
 // One source for hipshim and for PoCL. Every kernel has the same parameters.
+// A loop is unrolled where that makes PoCL faster.
 #ifdef __OPENCL_VERSION__
 #define KERNEL(name, In, Out) \
   kernel void name(global const In* a, global const In* b, global Out* out, int n)
@@ -46,6 +47,7 @@ KERNEL(tree_sum, float, float) {
   SHARED float sums[256];
   sums[X] = a[GLOBAL_X];
   SYNC();
+#pragma unroll
   for (int distance = 128; distance > 0; distance /= 2) {
     if (X < distance) sums[X] += sums[X + distance];
     SYNC();
@@ -75,6 +77,7 @@ KERNEL(matmul, float, float) {
     left[Y][X] = a[GLOBAL_Y * n + start + X];
     right[Y][X] = b[(start + Y) * n + GLOBAL_X];
     SYNC();
+#pragma unroll
     for (int k = 0; k < 16; ++k) sum += left[Y][k] * right[k][X];
     SYNC();
   }
@@ -105,9 +108,11 @@ KERNEL(histogram, int, int) {
 
 KERNEL(transpose, float, float) {
   SHARED float tile[32][33];
+#pragma unroll
   for (int row = Y; row < 32; row += 8)
     tile[row][X] = a[(BLOCK_Y * 32 + row) * n + BLOCK_X * 32 + X];
   SYNC();
+#pragma unroll
   for (int row = Y; row < 32; row += 8)
     out[(BLOCK_X * 32 + row) * n + BLOCK_Y * 32 + X] = tile[X][row];
 }
@@ -119,6 +124,7 @@ KERNEL(softmax, float, float) {
   for (int i = X; i < n; i += 256) largest = fmax(largest, a[row + i]);
   partial[X] = largest;
   SYNC();
+#pragma unroll
   for (int distance = 128; distance > 0; distance /= 2) {
     if (X < distance) partial[X] = fmax(partial[X], partial[X + distance]);
     SYNC();
@@ -128,6 +134,7 @@ KERNEL(softmax, float, float) {
   for (int i = X; i < n; i += 256) sum += exp(a[row + i] - largest);
   partial[X] = sum;
   SYNC();
+#pragma unroll
   for (int distance = 128; distance > 0; distance /= 2) {
     if (X < distance) partial[X] += partial[X + distance];
     SYNC();
@@ -158,6 +165,7 @@ KERNEL(n_body, float4, float4) {
   for (int start = 0; start < n; start += 256) {
     tile[X] = a[start + X];
     SYNC();
+#pragma unroll 8
     for (int i = 0; i < 256; ++i) {
       const float x = tile[i].x - own.x, y = tile[i].y - own.y, z = tile[i].z - own.z;
       const float inverse = rsqrt(x * x + y * y + z * z + .01f),

@@ -41,8 +41,10 @@ fn host_languages_need_no_standard_headers() {
 
 #[test]
 fn opencl_has_double_only_with_fp64() {
-    let (clang, flags) =
-        (Hipcc::find().unwrap().clang(), "-xcl -cl-std=CL1.2 --target=spir64 -nostdinc -Xclang");
+    let (clang, flags) = (
+        Hipcc::find().unwrap().clang(),
+        "-xcl -cl-std=CL1.2 --target=spir64 -nostdinc -cl-no-stdinc -Xclang",
+    );
     check(
         clang,
         &format!("{flags} -cl-ext=-all"),

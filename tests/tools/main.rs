@@ -5,6 +5,7 @@ mod config;
 mod corpus;
 mod coverage;
 mod disassembly;
+mod host;
 mod packages;
 
 use hipshim_build::Build;

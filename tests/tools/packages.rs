@@ -75,7 +75,7 @@ fn it_runs_someone_elses_kernel_and_refuses_wrong_launches() {
 
     let mistakes = [
         ("wrong_type", "Pointee == f32"),
-        ("swapped", "a kernel parameter `ConstPtr<f32>` does not take"),
+        ("swapped", "a kernel parameter `i32` does not take `&Buffer<f32>`"),
         ("wrong_count", "the kernel takes `(MutPtr<f32>, ConstPtr<f32>, i32)`"),
         ("shared_view", "is shared, but the kernel's parameter is not `const`"),
         (

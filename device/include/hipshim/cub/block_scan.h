@@ -89,7 +89,8 @@ private:
   /// The arguments may start with an initial value.
   template <bool IsInclusive, class Input, class Output, class First, class... Rest>
   __device__ void choose(Input& input, Output& output, First& first, Rest&... rest) {
-    if constexpr (::std::is_invocable<First, T, T>::value) {
+    if constexpr (!::std::is_same<const First, const T>::value &&
+                  !::std::is_arithmetic<First>::value) {
       run<IsInclusive>(input, output, nullptr, first, rest...);
     } else {
       const T initial = first;

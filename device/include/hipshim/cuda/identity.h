@@ -19,11 +19,15 @@
 #define CUDA_VERSION CUDART_VERSION
 #endif
 
-#ifndef __CUDA_ARCH__
+#ifndef __HIP_DEVICE_COMPILE__
+#undef __CUDA_ARCH__
+#elif !defined(__CUDA_ARCH__)
 #define __CUDA_ARCH__ 890
 #endif
-#ifndef __CUDA_ARCH_LIST__
+#if !defined(__CUDA_ARCH_LIST__) && defined(__CUDA_ARCH__)
 #define __CUDA_ARCH_LIST__ __CUDA_ARCH__
+#elif !defined(__CUDA_ARCH_LIST__)
+#define __CUDA_ARCH_LIST__ 890
 #endif
 
 // Clang has both of these always.

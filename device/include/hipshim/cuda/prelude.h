@@ -16,6 +16,6 @@
 #include "barriers.h"
 #include "atomics.h"
 #include "memory.h"
-#include "launch.h"
+#include "runtime_api.h"
 #include <hipshim/config.h>
 #include <hipshim/ldg.h>

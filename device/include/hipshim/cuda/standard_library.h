@@ -5,7 +5,6 @@
 #include <__clang_cuda_math_forward_declares.h>
 
 #include <assert.h>
-#include <cstddef>
 #include <limits.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -46,14 +45,10 @@ static HIPSHIM_DEVICE_INLINE clock_t clock() { return clock64(); }
 HIPSHIM_DEVICE void __trap() { __builtin_trap(); }
 HIPSHIM_DEVICE void __brkpt() { __builtin_trap(); }
 
-// `cuda::std` is the host's library, and before C++20 its `swap` and `pair` are not `constexpr`.
-#pragma clang force_cuda_host_device begin
-#include <utility>
-#pragma clang force_cuda_host_device end
-
 #include <cmath>
 #include <cstdlib>
 #include <math.h>
 #include <new>
 #include <stdlib.h>
 #include <type_traits>
+#include <utility>

@@ -1,9 +1,13 @@
 //! Masks, work that goes lane by lane, and operations across a wave.
 
 use super::Emitter;
-use super::text::{Reg, truth};
-use crate::cpu::scalar::{BOOL, I32, Scalar, Step};
+use super::text::{Reg, number, truth};
+use crate::cpu::scalar::{BOOL, I32, Op, Query, Scalar, Step, Var};
 use crate::ir::{Cast, Operator, Predicate};
+use std::collections::HashSet;
+
+/// Enough for the longest of AMD's patterns between lanes.
+const MAX_PATTERN_STEPS: usize = 128;
 
 impl Emitter<'_> {
     pub(super) fn lanes_of(&mut self, mask: &Reg) -> Reg {
@@ -83,6 +87,38 @@ impl Emitter<'_> {
         gathered.iter().map(|(scalar, array)| self.text.load(self.vector(*scalar), array)).collect()
     }
 
+    /// A vector of each lane's `element`, active or not, without a loop.
+    pub(super) fn lane_by_lane(
+        &mut self,
+        ty: Scalar,
+        element: impl Fn(&mut Self, u32) -> Reg,
+    ) -> Reg {
+        let ty = self.vector(ty);
+        (0..self.lanes.count).fold(ty.constant(0), |vector, lane| {
+            let element = element(self, lane);
+            self.text.value(ty, format_args!("insertelement {vector}, {element}, i32 {lane}"))
+        })
+    }
+
+    /// Whether a few steps compute the variable from the lane's number alone.
+    fn is_fixed_pattern(&self, var: Var) -> bool {
+        let (mut seen, mut pending) = (HashSet::new(), vec![var]);
+        while let Some(var) = pending.pop() {
+            if self.function.constant(var).is_some() || !seen.insert(var) {
+                continue;
+            }
+            match self.definitions[var.0] {
+                Some(Step { op: Op::Pure(_) | Op::Query(Query::Lane), args, .. })
+                    if seen.len() < MAX_PATTERN_STEPS =>
+                {
+                    pending.extend(args)
+                }
+                _ => return false,
+            }
+        }
+        true
+    }
+
     pub(super) fn lane_inputs(&mut self, step: &Step) -> Vec<Reg> {
         step.args.iter().map(|&arg| self.narrowest(arg)).collect()
     }
@@ -113,6 +149,14 @@ impl Emitter<'_> {
         let values = self.text.select(&active, &values, &values.ty.constant(0));
         let sources = self.all_lanes(step.args[1]);
         let sources = self.wrapped_lane(&sources);
+        // The host's optimiser turns this into one shuffle.
+        if self.is_fixed_pattern(step.args[1]) {
+            let permuted = self.lane_by_lane(I32, |this, lane| {
+                let source = this.text.element(&sources, &number(lane));
+                this.text.element(&values, &source)
+            });
+            return self.define_varying(step.results[0], permuted);
+        }
         let table = self.scratch(0);
         self.text.store(&values, &table);
         let permuted = self.each_lane(&[sources], |this, _, source| {

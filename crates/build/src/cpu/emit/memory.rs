@@ -66,6 +66,8 @@ impl Emitter<'_> {
             };
             (0..=MAX_LOAD_STRIDE.into()).contains(&stride) && leaves.iter().all(fits)
         };
+        let is_small = leaves.len() * self.lanes.count as usize <= MAX_UNROLLED_GATHER
+            && stability != Stability::Volatile;
         match self.line(step.args[0]) {
             Some(line) if is_dense(line.stride) => {
                 let together = |this: &mut Self| {
@@ -77,9 +79,15 @@ impl Emitter<'_> {
                     self.define_guessed(var, vector, line.holds.clone());
                 }
             }
-            _ if leaves.len() * self.lanes.count as usize <= MAX_UNROLLED_GATHER
-                && stability != Stability::Volatile =>
-            {
+            Some(line) if is_small => {
+                let condition = self.all_in_line(&[&line]);
+                let spaced = |this: &mut Self| {
+                    leaves.iter().map(|&leaf| this.load_spaced(&line, leaf)).collect()
+                };
+                let vectors = self.mostly(condition, spaced, by_lane);
+                self.define_results(step, vectors);
+            }
+            None if is_small => {
                 let is_full = Some(self.is_full());
                 let vectors =
                     self.mostly(is_full, |this| this.gather(step.args[0], &leaves), by_lane);
@@ -110,6 +118,15 @@ impl Emitter<'_> {
             self.text
                 .shuffle(&all, &all, count, |lane| lane * i128::from(step) + i128::from(skipped))
         }
+    }
+
+    /// Scalar loads at fixed distances beat a gather instruction, and need no vector of addresses.
+    fn load_spaced(&mut self, line: &Line, (offset, ty): (u64, Scalar)) -> Reg {
+        self.lane_by_lane(ty, |this, lane| {
+            let address =
+                this.text.with_constant(Operator::Add, &line.base, line.stride * i128::from(lane));
+            this.load_at(ty.into(), &address, offset, Stability::Ordinary)
+        })
     }
 
     fn gather(&mut self, address: Var, leaves: &[(u64, Scalar)]) -> Vec<Reg> {
