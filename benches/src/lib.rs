@@ -15,19 +15,18 @@ pub mod checked {
 /// Any error.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Runs the rivals in turn, for at least half a second and five rounds, and gives each one's median seconds.
+/// Runs the rivals in turn, for at least a second and five rounds, and gives each one's best seconds.
+///
+/// Other work on the machine only ever adds time, so the best is the steadiest figure.
 pub fn race<const N: usize>(mut rivals: [&mut dyn FnMut() -> Result<()>; N]) -> Result<[f64; N]> {
-    let (mut times, start) = ([const { Vec::new() }; N], Instant::now());
-    while times[0].len() < 6 || start.elapsed() < Duration::from_millis(500) {
-        for (rival, times) in rivals.iter_mut().zip(&mut times) {
+    let (mut best, mut rounds, start) = ([f64::MAX; N], 0, Instant::now());
+    while rounds < 5 || start.elapsed() < Duration::from_secs(1) {
+        for (rival, best) in rivals.iter_mut().zip(&mut best) {
             let start = Instant::now();
             rival()?;
-            times.push(start.elapsed().as_secs_f64());
+            *best = best.min(start.elapsed().as_secs_f64());
         }
+        rounds += 1;
     }
-    Ok(times.map(|mut times| {
-        // The first round warms up.
-        times[1..].sort_by(f64::total_cmp);
-        times[times.len() / 2]
-    }))
+    Ok(best)
 }

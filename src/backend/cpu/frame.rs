@@ -73,9 +73,10 @@ fn divide(((width, height, depth), lanes, is_wave): Division) -> Vec<Chunk> {
             threads,
         }
     };
-    let starts = (0..total)
-        .step_by(run as usize)
-        .flat_map(|row| (0..run).step_by(lanes as usize).map(move |offset| (row, offset)));
+    // Going down the rows first keeps each access's stride the same, which the prefetcher follows.
+    let starts = (0..run)
+        .step_by(lanes as usize)
+        .flat_map(|offset| (0..total).step_by(run as usize).map(move |row| (row, offset)));
     starts.map(|(row, offset)| chunk(row + offset, lanes.min(run - offset))).collect()
 }
 
