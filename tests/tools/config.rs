@@ -8,8 +8,15 @@ use std::process::Command;
 fn source(conditions: &[&str]) -> String {
     let checks: String =
         conditions.iter().map(|it| format!("#if !({it})\n#error {it}\n#endif\n")).collect();
-    let widths = "sizeof(uint8_t) == 1 && sizeof(int16_t) == 2 && sizeof(UINT32_C(1)) == sizeof(uint32_t) && (UINT64_C(1) << 63) > 0 && sizeof(int64_t) == 8";
-    format!("#include <hipshim/config.h>\n{checks}typedef char has_widths[{widths} ? 1 : -1];\n")
+    let widths = [
+        "sizeof(uint8_t) == 1",
+        "sizeof(int16_t) == 2",
+        "sizeof(UINT32_C(1)) == sizeof(uint32_t)",
+        "(UINT64_C(1) << 63) > 0",
+        "sizeof(int64_t) == 8",
+    ];
+    let widths = widths.map(|it| format!("extern void holds(char (*)[{it} ? 1 : -1]);\n")).concat();
+    format!("#include <hipshim/config.h>\n{checks}{widths}")
 }
 
 fn check(compiler: &std::path::Path, flags: &str, conditions: &[&str]) {
