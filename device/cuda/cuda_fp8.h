@@ -1,8 +1,9 @@
-// NVIDIA's e4m3 and e5m2, in software: AMD's own 8-bit formats have another bias and no -0.
+// The 8-bit floats.
 #pragma once
 #define __CUDA_FP8_H__
 #define __CUDA_FP8_TYPES_EXIST__
 #include <cuda_bf16.h>
+#include <hipshim/cuda/fp8_formats.h>
 
 using __nv_fp8_storage_t = unsigned char;
 using __nv_fp8x2_storage_t = unsigned short;
@@ -16,16 +17,12 @@ namespace detail {
 HIPSHIM_ANYWHERE_INLINE float sticky(__half x) { return value_of(x); }
 HIPSHIM_ANYWHERE_INLINE float sticky(__nv_bfloat16 x) { return value_of(x); }
 
-/// What follows the largest finite value is NaN in e4m3, and infinity in e5m2.
 template <class T>
 HIPSHIM_ANYWHERE_INLINE uint8_t to_fp8(T exact, __nv_saturation_t saturation,
                                        __nv_fp8_interpretation_t format) {
   const float x = sticky(exact);
-  const unsigned size =
-      format == __NV_E4M3 ? Magnitude<4, 3>::nearest(x) : Magnitude<5, 2>::nearest(x);
-  const unsigned largest = (format == __NV_E4M3 ? 0x7e : 0x7b) + (saturation == __NV_NOSAT);
-  const unsigned not_a_number = format == __NV_E5M2 && std::is_same<T, double>::value ? 0x7e : 0x7f;
-  return x != x ? not_a_number : (bit_cast<unsigned>(x) >> 31 << 7) | min(size, largest);
+  if (x != x && format == __NV_E5M2 && std::is_same<T, double>::value) return 0x7e;
+  return nearest_fp8(x, saturation == __NV_SATFINITE, format == __NV_E4M3);
 }
 
 template <class Pair>
@@ -35,10 +32,14 @@ HIPSHIM_ANYWHERE_INLINE uint16_t to_fp8x2(Pair pair, __nv_saturation_t saturatio
 }
 
 HIPSHIM_ANYWHERE_INLINE float from_fp8(uint8_t bits, __nv_fp8_interpretation_t format) {
-  if (format == __NV_E5M2) return Half::value(bits << 8);
-  const float size =
-      (bits & 0x7f) == 0x7f ? __builtin_nanf("") : Magnitude<4, 3>::value(bits & 0x7f);
-  return bits >> 7 ? -size : size;
+  return fp8_value(bits, format == __NV_E4M3);
+}
+
+/// The format e8m0, which CUDA's enum lacks.
+struct Scale {};
+
+HIPSHIM_ANYWHERE_INLINE float from_fp8(uint8_t bits, Scale) {
+  return Bfloat::value(bits == 0xff ? 0x7fff : bits == 0 ? 0x40 : bits << 7);
 }
 
 } // namespace detail
@@ -105,7 +106,7 @@ HIPSHIM_ANYWHERE __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t x,
     HIPSHIM_EXPLICIT operator double() const { return float(*this); } \
     HIPSHIM_EXPLICIT operator __half() const { return __float2half(float(*this)); } \
     HIPSHIM_EXPLICIT operator __nv_bfloat16() const { return __float2bfloat16(float(*this)); } \
-    HIPSHIM_EXPLICIT operator bool() const { return (__x & 0x7f) != 0; } \
+    HIPSHIM_EXPLICIT operator bool() const { return float(*this) != 0; } \
   }; \
   struct __align__(2) Two { \
     __nv_fp8x2_storage_t __x; \
@@ -114,8 +115,11 @@ HIPSHIM_ANYWHERE __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t x,
     HIPSHIM_FROM_PAIR(Two, format, __nv_bfloat162) \
     HIPSHIM_FROM_PAIR(Two, format, float2) \
     HIPSHIM_FROM_PAIR(Two, format, double2) \
-    HIPSHIM_EXPLICIT operator __half2() const { return __nv_cvt_fp8x2_to_halfraw2(__x, format); } \
-    HIPSHIM_EXPLICIT operator float2() const { return __half22float2(operator __half2()); } \
+    HIPSHIM_EXPLICIT operator float2() const { \
+      return {hipshim::detail::from_fp8(__x, format), hipshim::detail::from_fp8(__x >> 8, format)}; \
+    } \
+    HIPSHIM_EXPLICIT operator __half2() const { return __float22half2_rn(operator float2()); } \
+    HIPSHIM_EXPLICIT operator __nv_bfloat162() const { return __float22bfloat162_rn(operator float2()); } \
   }; \
   struct __align__(4) Four { \
     __nv_fp8x4_storage_t __x; \
@@ -135,6 +139,8 @@ HIPSHIM_ANYWHERE __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t x,
 
 HIPSHIM_FP8(__nv_fp8_e4m3, __nv_fp8x2_e4m3, __nv_fp8x4_e4m3, __NV_E4M3)
 HIPSHIM_FP8(__nv_fp8_e5m2, __nv_fp8x2_e5m2, __nv_fp8x4_e5m2, __NV_E5M2)
+
+#include <hipshim/cuda/fp8_scales.inc>
 
 #undef HIPSHIM_FP8
 #undef HIPSHIM_FROM_PAIRS

@@ -117,4 +117,4 @@ macro_rules! probes {
     };
 }
 
-probes!(layout shuffle vote integers simd float_rounding double_rounding float_math double_math fast_math fp16 bf16 fp8 atomics memory constants library groups collectives polyfills);
+probes!(layout shuffle vote integers simd float_rounding double_rounding float_math double_math fast_math fp16 bf16 fp8 atomics memory constants library groups large_tiles collectives polyfills);

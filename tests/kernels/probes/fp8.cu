@@ -49,7 +49,25 @@ template <class One, class Two, class Four> __device__ void types(Row*& rows) {
   EXACT(sizeof(Four) << 8 | alignof(Two))
 }
 
+template <__nv_saturation_t saturation, cudaRoundMode rounding> __device__ void scales(Row*& rows) {
+  const float x = sample<float>();
+  const __nv_bfloat162 bfloats(sample<__nv_bfloat16>(), real<__nv_bfloat16>(1));
+  EXACT(__nv_cvt_float_to_e8m0(x, saturation, rounding))
+  EXACT(__nv_cvt_float2_to_e8m0x2(float2{x * 0x1p-126f, x * 0x1p125f}, saturation, rounding))
+  EXACT(__nv_cvt_double_to_e8m0(sample<double>(), saturation, rounding))
+  EXACT(__nv_cvt_double2_to_e8m0x2(double2{x * 0x1p-126, x * 0x1p125}, saturation, rounding))
+  EXACT(__nv_cvt_bfloat16raw_to_e8m0(bfloats.x, saturation, rounding))
+  EXACT(__nv_cvt_bfloat162raw_to_e8m0x2(bfloats, saturation, rounding))
+}
+
 PROBE(fp8) {
+  scales<__NV_SATFINITE, cudaRoundZero>(rows);
+  scales<__NV_SATFINITE, cudaRoundPosInf>(rows);
+  scales<__NV_NOSAT, cudaRoundZero>(rows);
+  scales<__NV_NOSAT, cudaRoundPosInf>(rows);
+  EXACT(__nv_bfloat16(__nv_cvt_e8m0_to_bf16raw(thread())))
+  EXACT(__nv_bfloat162(__nv_cvt_e8m0x2_to_bf162raw(noise(0))))
+  types<__nv_fp8_e8m0, __nv_fp8x2_e8m0, __nv_fp8x4_e8m0>(rows);
   conversions<__NV_SATFINITE, __NV_E4M3>(rows);
   conversions<__NV_NOSAT, __NV_E4M3>(rows);
   conversions<__NV_SATFINITE, __NV_E5M2>(rows);

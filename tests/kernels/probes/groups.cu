@@ -33,6 +33,32 @@ template <class Group> __device__ void collectives(Row*& rows, const Group& grou
   EXACT(cg::inclusive_scan(group, v, cg::greater<unsigned>()))
 }
 
+template <class Tile> __device__ void across_warps(Row*& rows, const Tile& tile) {
+  const unsigned v = noise(0);
+  EXACT(unsigned(tile.thread_rank()))
+  EXACT(unsigned(tile.num_threads()))
+  EXACT(unsigned(tile.meta_group_rank()))
+  EXACT(unsigned(tile.meta_group_size()))
+  EXACT((tile.sync(), tile.shfl(v, 37)))
+  EXACT(tile.any(thread() == 70))
+  EXACT(tile.all(thread() != 200))
+  EXACT(cg::reduce(tile, between(-9, 9) / 7, cg::plus<float>()))
+  EXACT(cg::reduce(tile, v, cg::less<unsigned>()))
+  EXACT(cg::inclusive_scan(tile, v))
+  EXACT(cg::exclusive_scan(tile, v))
+  EXACT(tile.meta_group_rank() == 0 ? cg::reduce(tile, v, cg::plus<unsigned>()) : 0)
+  EXACT(unsigned(cg::tiled_partition<16>(tile).meta_group_rank()))
+}
+
+PROBE(large_tiles) {
+  __shared__ cg::block_tile_memory<128> memory;
+  const cg::thread_block block = cg::this_thread_block(memory);
+  const auto whole = cg::tiled_partition<128>(block);
+  across_warps(rows, whole);
+  across_warps(rows, cg::tiled_partition<64>(block));
+  across_warps(rows, cg::tiled_partition<64>(whole));
+}
+
 PROBE(groups) {
   const cg::thread_block block = cg::this_thread_block();
   const cg::grid_group grid = cg::this_grid();

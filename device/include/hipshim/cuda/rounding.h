@@ -10,6 +10,8 @@
           define(_ru, hipshim::detail::Up, __VA_ARGS__) \
               define(_rd, hipshim::detail::Down, __VA_ARGS__)
 
+enum cudaRoundMode { cudaRoundNearest, cudaRoundZero, cudaRoundPosInf, cudaRoundMinInf };
+
 namespace hipshim {
 namespace detail {
 

@@ -1,4 +1,4 @@
-// Reductions and scans of a group within a warp.
+// Reductions and scans of a tile or a coalesced group.
 #pragma once
 #include "block_groups.h"
 
@@ -27,6 +27,26 @@ __device__ T inclusive_scan(const Group& group, T value, Operator combine = {}) 
   return value;
 }
 
+template <unsigned Size, class Parent, class T, class Operator = plus<T>>
+__device__ T inclusive_scan(const thread_block_tile<Size, Parent, true>& tile, T value,
+                            Operator combine = {}) {
+  const thread_block_tile<32> warp(0, 1);
+  value = inclusive_scan(warp, value, combine);
+  const T totals = inclusive_scan(tile.warps(), tile.exchange(value, 31), combine);
+  const T earlier = warp.shfl(totals, tile.thread_rank() / 32 - 1);
+  return tile.thread_rank() < 32 ? value : combine(value, earlier);
+}
+
+template <unsigned Size, class Parent, class T, class Operator = plus<T>>
+__device__ T exclusive_scan(const thread_block_tile<Size, Parent, true>& tile, T value,
+                            Operator combine = {}) {
+  const thread_block_tile<32> warp(0, 1);
+  value = inclusive_scan(tile, value, combine);
+  const T neighbour = warp.shfl_up(value, 1),
+          last = warp.shfl(tile.exchange(value, 31), tile.thread_rank() / 32 - 1);
+  return tile.thread_rank() == 0 ? T{} : warp.thread_rank() == 0 ? last : neighbour;
+}
+
 template <class Group, class T, class Operator = plus<T>>
 __device__ T exclusive_scan(const Group& group, T value, Operator combine = {}) {
   const T earlier = group.shfl_up(inclusive_scan(group, value, combine), 1);
@@ -35,11 +55,17 @@ __device__ T exclusive_scan(const Group& group, T value, Operator combine = {}) 
 
 /// The same order of operations as NVIDIA's, and so the same rounding.
 template <unsigned Size, class Parent, class T, class Operator>
-__device__ T reduce(const thread_block_tile<Size, Parent>& tile, T value, Operator combine) {
+__device__ T reduce(const thread_block_tile<Size, Parent, false>& tile, T value, Operator combine) {
 #pragma unroll
   for (unsigned bits = Size / 2; bits > 0; bits /= 2)
     value = combine(value, tile.shfl_xor(value, bits));
   return value;
+}
+
+template <unsigned Size, class Parent, class T, class Operator>
+__device__ T reduce(const thread_block_tile<Size, Parent, true>& tile, T value, Operator combine) {
+  value = reduce(thread_block_tile<32>(0, 1), value, combine);
+  return reduce(tile.warps(), tile.exchange(value, 0), combine);
 }
 
 template <class T, class Operator>

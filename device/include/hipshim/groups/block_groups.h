@@ -1,6 +1,6 @@
 // The block and the grid.
 #pragma once
-#include "warp_groups.h"
+#include "large_tiles.h"
 #include <hipshim/grid_barrier.h>
 
 namespace cooperative_groups {
@@ -55,6 +55,9 @@ public:
 };
 
 __device__ inline thread_block this_thread_block() { return {}; }
+template <unsigned Threads> __device__ thread_block this_thread_block(block_tile_memory<Threads>&) {
+  return {};
+}
 __device__ inline grid_group this_grid() { return {}; }
 
 template <class Group> __device__ void sync(const Group& group) { group.sync(); }

@@ -79,9 +79,9 @@ public:
   }
 };
 
-template <unsigned Size, class Parent = void>
+template <unsigned Size, class Parent = void, bool SpansWarps = (Size > 32)>
 class thread_block_tile : public details::Collectives<thread_block_tile<Size, Parent>> {
-  static_assert(Size <= 32 && (Size & (Size - 1)) == 0, "a tile has 1, 2, 4, 8, 16 or 32 threads");
+  static_assert((Size & (Size - 1)) == 0, "a tile's size is a power of two");
 
   static __device__ unsigned first_lane() { return hipshim::detail::warp_lane() & -Size; }
 
@@ -109,6 +109,7 @@ __device__ inline thread_block_tile<1> this_thread() { return {0, 1}; }
 
 template <unsigned Size, class Parent>
 __device__ thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
+  if constexpr (Size > 32) thread_block_tile<Size, Parent>::prepare(parent);
   return {unsigned(parent.thread_rank() / Size),
           unsigned((parent.num_threads() + Size - 1) / Size)};
 }
