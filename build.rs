@@ -40,7 +40,9 @@ fn build() -> Result<(), Box<dyn Error>> {
 fn bind_hip() -> Result<(), Box<dyn Error>> {
     const HEADER: &str = "src/backend/rocm/api.h";
     const FUNCTIONS: &str = "hip(Init|GetError(Name|String)|GetLastError|GetDevice(Count|Properties)|SetDevice|Malloc|Free\
-        |Host(Malloc|Free)|Mem(cpy|set)Async|Stream(CreateWithFlags|Destroy|Synchronize|WaitEvent)\
+        |MallocManaged|Host(Malloc|Free)|Mem(cpy|set)(2D)?Async|MemGetInfo\
+        |Stream(CreateWithFlags|Destroy|Synchronize|Query|WaitEvent|BeginCapture|EndCapture)\
+        |Graph(InstantiateWithFlags|Destroy|Launch|ExecDestroy)\
         |Event(CreateWithFlags|Destroy|Record|Query|Synchronize|ElapsedTime)|FuncGetAttribute\
         |Module(LoadData|Unload|Get(Function|Global)|Launch(Cooperative)?Kernel|OccupancyMaxActiveBlocksPerMultiprocessor))";
     println!("cargo::rerun-if-changed={HEADER}");

@@ -1,5 +1,4 @@
 use crate::allocation::Allocation;
-use crate::backend::Memory;
 use crate::{Element, Result, Stream, View, ViewMut};
 use std::marker::PhantomData;
 
@@ -31,11 +30,7 @@ impl Stream {
     ///
     /// Each element must be written before it is read.
     pub unsafe fn alloc<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
-        Ok(Buffer {
-            allocation: Allocation::new::<T>(self.context(), Memory::Device, len)?,
-            len,
-            element: PhantomData,
-        })
+        Ok(Buffer { allocation: Allocation::on_stream::<T>(self, len)?, len, element: PhantomData })
     }
 
     /// A buffer of zeros.
@@ -49,6 +44,8 @@ impl Stream {
         len: usize,
         fill: impl FnOnce(&mut Buffer<T>) -> Result<()>,
     ) -> Result<Buffer<T>> {
+        // A captured fill does not run, so the buffer would be handed out unwritten.
+        self.timeline().refuse_if_capturing("make a buffer; make it before the capture")?;
         // SAFETY: the buffer is handed out only if `fill` succeeds.
         let mut buffer = unsafe { self.alloc(len) }?;
         fill(&mut buffer)?;

@@ -2,9 +2,13 @@
 
 use crate::allocation::Span;
 use crate::backend::{Direction, Handle};
+use crate::staging;
 use crate::usage::Access;
 use crate::{Buffer, DeviceSlice, DeviceSliceMut, Element, Error, PinnedBuffer, Result, Stream};
 use host::{Host, HostMut};
+
+/// A copy between two devices passes through this much host memory at a time.
+const RELAY_BYTES: usize = 64 << 20;
 
 mod host {
     use crate::PinnedBuffer;
@@ -62,7 +66,7 @@ impl<T, S: HostSlice<T> + ?Sized> HostSlice<T> for &S {
 }
 
 impl<T: Element> Host<'_, T> {
-    fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         match self {
             Self::Borrowed(slice) => slice.len(),
             Self::Pinned(buffer) => buffer.len(),
@@ -86,7 +90,7 @@ impl Stream {
 
     /// Copies host memory to the start of `destination`, which must be at least as long.
     ///
-    /// From pinned memory the copy is only queued. From any other it is done when this returns.
+    /// From pinned memory the copy is only queued. Any other has been read when this returns.
     pub fn memcpy_htod<T: Element>(
         &self,
         source: &(impl HostSlice<T> + ?Sized),
@@ -101,6 +105,7 @@ impl Stream {
         match source {
             Host::Borrowed(slice) => self.write_span(slice, destination),
             Host::Pinned(buffer) => {
+                self.refuse_captured_host()?;
                 self.queue_copy(Direction::ToDevice, buffer.span(), destination)
             }
         }
@@ -125,29 +130,25 @@ impl Stream {
             HostMut::Borrowed(slice) => {
                 check_room(source.len(), slice.len())?;
                 // SAFETY: the slice has room, is borrowed for the whole call, and takes any bytes.
-                unsafe {
-                    self.copy_now(
-                        Direction::ToHost,
-                        source.span,
-                        Access::Read,
-                        slice.as_mut_ptr() as u64,
-                    )
-                }
+                unsafe { self.read_bytes(source.span, Access::Read, slice.as_mut_ptr().cast()) }
             }
             HostMut::Pinned(buffer) => {
                 check_room(source.len(), buffer.len())?;
+                self.refuse_captured_host()?;
                 self.queue_copy(Direction::ToHost, source.span, buffer.span())
             }
         }
     }
 
-    /// A new buffer with the same elements.
+    /// A new buffer with the same elements. The source may be on another device.
     pub fn clone_dtod<T: Element>(&self, source: &impl DeviceSlice<T>) -> Result<Buffer<T>> {
         let source = source.as_view();
         self.alloc_with(source.len(), |buffer| self.memcpy_dtod(&source, buffer))
     }
 
     /// Queues a copy of `source` to the start of `destination`, which must be at least as long.
+    ///
+    /// One of the two may be on another device. The call then waits for the source.
     pub fn memcpy_dtod<T: Element>(
         &self,
         source: &impl DeviceSlice<T>,
@@ -155,15 +156,38 @@ impl Stream {
     ) -> Result<()> {
         let (source, destination) = (source.as_view(), destination.as_view_mut());
         check_room(source.len(), destination.len())?;
-        self.queue_copy(Direction::WithinDevice, source.span, destination.0.span)
+        self.copy_span(source.span, destination.0.span)
+    }
+
+    /// `to` is at least as long as `from`, and apart from it.
+    pub(crate) fn copy_span(&self, from: Span, to: Span) -> Result<()> {
+        let is_here = |span: Span| std::ptr::eq(span.context, self.context());
+        let (reader, writer) = match (is_here(from), is_here(to)) {
+            (true, false) => (self.clone(), Self::new(to.context)?),
+            (false, true) => (Self::new(from.context)?, self.clone()),
+            _ => return self.queue_copy(Direction::WithinDevice, from, to),
+        };
+        let mut relay = Vec::<u8>::with_capacity(from.bytes.min(RELAY_BYTES));
+        for offset in (0..from.bytes).step_by(RELAY_BYTES) {
+            let bytes = RELAY_BYTES.min(from.bytes - offset);
+            // SAFETY: the relay has room for these bytes.
+            unsafe {
+                reader.read_bytes(from.part(offset, bytes), Access::Read, relay.as_mut_ptr())?;
+                writer.write_bytes(relay.as_ptr(), to.part(offset, bytes))?;
+            }
+        }
+        Ok(())
     }
 
     /// Queues a fill with zero bytes.
     pub fn memset_zeros<T: Element>(&self, destination: &mut impl DeviceSliceMut<T>) -> Result<()> {
-        let span = destination.as_view_mut().0.span;
+        self.zero_span(destination.as_view_mut().0.span)
+    }
+
+    pub(crate) fn zero_span(&self, span: Span) -> Result<()> {
         // SAFETY: the span is live memory of this device.
         self.queue(span.bytes, &[(span, Access::Write)], |stream| unsafe {
-            span.context.backend.set_zero(stream, span.address, span.bytes)
+            span.context.backend.set_bytes(stream, span.address, 0, span.bytes)
         })
     }
 
@@ -180,7 +204,7 @@ impl Stream {
         self.ldg_strided_into(&first, 0, 0, &mut rest)
     }
 
-    fn queue(
+    pub(crate) fn queue(
         &self,
         bytes: usize,
         spans: &[(Span, Access)],
@@ -195,7 +219,7 @@ impl Stream {
     }
 
     /// `to` is at least as long as `from`, and apart from it.
-    fn queue_copy(&self, direction: Direction, from: Span, to: Span) -> Result<()> {
+    pub(crate) fn queue_copy(&self, direction: Direction, from: Span, to: Span) -> Result<()> {
         let to = to.part(0, from.bytes);
         self.queue(from.bytes, &[(from, Access::Read), (to, Access::Write)], |stream| {
             // SAFETY: both spans are live memory of this device, and stay so until the copy is done.
@@ -207,14 +231,7 @@ impl Stream {
 
     pub(crate) fn write_span<T: Element>(&self, values: &[T], to: Span) -> Result<()> {
         // SAFETY: the slice has these bytes, and is borrowed for the whole call.
-        unsafe {
-            self.copy_now(
-                Direction::ToDevice,
-                to.part(0, size_of_val(values)),
-                Access::Write,
-                values.as_ptr() as u64,
-            )
-        }
+        unsafe { self.write_bytes(values.as_ptr().cast(), to.part(0, size_of_val(values))) }
     }
 
     pub(crate) fn read_span<T: Element>(
@@ -223,44 +240,49 @@ impl Stream {
         access: Access,
         len: usize,
     ) -> Result<Vec<T>> {
-        let mut values = Vec::<T>::new();
-        values
-            .try_reserve_exact(len)
-            .map_err(|_| Error::OutOfMemory { len, element_size: size_of::<T>() })?;
+        let mut values = staging::vector_with_room::<T>(len)?;
         // SAFETY: the vector has room, the copy writes all of it, and `T` takes any bytes.
         unsafe {
-            self.copy_now(
-                Direction::ToHost,
+            self.read_bytes(
                 from.part(0, len * size_of::<T>()),
                 access,
-                values.as_mut_ptr() as u64,
+                values.as_mut_ptr().cast(),
             )?;
             values.set_len(len);
         }
         Ok(values)
     }
 
-    /// Copies between the span and host memory, and is done with the latter when it returns.
+    /// A graph could use host memory after its borrow has ended.
+    pub(crate) fn refuse_captured_host(&self) -> Result<()> {
+        self.timeline().refuse_if_capturing("copy to or from host memory")
+    }
+
+    /// Queues a copy into the span, and is done with `from` when it returns.
     ///
     /// # Safety
     ///
-    /// `host` must be valid for that access, with the span's size.
-    unsafe fn copy_now(
-        &self,
-        direction: Direction,
-        span: Span,
-        access: Access,
-        host: u64,
-    ) -> Result<()> {
-        let is_download = matches!(direction, Direction::ToHost);
-        let (to, from) = if is_download { (host, span.address) } else { (span.address, host) };
-        // SAFETY: the span is live memory of this device, and the wait below ends the use of `host`.
-        let queued = self.queue(span.bytes, &[(span, access)], |stream| unsafe {
-            span.context.backend.copy(stream, direction, to, from, span.bytes)
-        });
-        match queued {
-            Ok(()) if is_download => self.synchronize(),
-            _ => queued.and(self.timeline().settle()),
-        }
+    /// `from` must have the span's bytes.
+    pub(crate) unsafe fn write_bytes(&self, from: *const u8, to: Span) -> Result<()> {
+        self.refuse_captured_host()?;
+        // SAFETY: the span is live memory of this device, and the caller vouches for the rest.
+        self.queue(to.bytes, &[(to, Access::Write)], |stream| unsafe {
+            staging::upload(to.context, stream, to.address, from, to.bytes)
+        })
+    }
+
+    /// Copies the span to the host, and waits for the stream.
+    ///
+    /// # Safety
+    ///
+    /// `to` must have room for the span's bytes.
+    pub(crate) unsafe fn read_bytes(&self, from: Span, access: Access, to: *mut u8) -> Result<()> {
+        self.refuse_captured_host()?;
+        let timeline = self.timeline();
+        // SAFETY: the span is live memory of this device, and the caller vouches for the rest.
+        self.queue(from.bytes, &[(from, access)], |stream| unsafe {
+            staging::download(from.context, stream, to, from.address, from.bytes)
+        })?;
+        timeline.wait()
     }
 }

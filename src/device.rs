@@ -161,6 +161,19 @@ impl Device {
         Stream::new(self.context())
     }
 
+    /// The bytes of memory that are free, counting those that hipshim keeps for reuse, and all bytes.
+    pub fn mem_get_info(&self) -> Result<(usize, usize)> {
+        let (free, total) = self.context().backend.memory_info()?;
+        Ok((total.min(free + self.context().kept_bytes()), total))
+    }
+
+    /// Hands the memory that is kept for reuse back to the driver, and returns its bytes.
+    ///
+    /// It waits for queued work that still uses dropped buffers.
+    pub fn trim_memory(&self) -> usize {
+        self.context().trim()
+    }
+
     /// Prepares compiled kernels for this device, with variables of their own.
     ///
     /// It is an error if the image has no code for the device.

@@ -65,6 +65,15 @@ pub enum Error {
         /// The elements that there is room for.
         available: usize,
     },
+    /// An array, a texture or a surface is one that CUDA refuses.
+    #[error("{0}")]
+    Texture(String),
+    /// A stream that is being captured was asked for something that a graph cannot hold.
+    #[error("a stream that is being captured cannot {0}")]
+    Capture(&'static str),
+    /// A source did not compile at run time. This is the compiler's log.
+    #[error("{0}")]
+    Compile(String),
     /// Memory, code or an event of one device was used on another.
     #[error("something that belongs to {owner} was used on {user}")]
     WrongDevice {

@@ -12,6 +12,7 @@ pub struct Event {
 
 impl Event {
     pub(crate) fn record(timeline: &Arc<Timeline>) -> Result<Self> {
+        timeline.refuse_if_capturing("record an event")?;
         let handle = timeline.context.backend.create_event(true)?;
         let event = Self { handle, timeline: timeline.clone(), step: timeline.queued() };
         // SAFETY: the event and the stream are alive and of one device.
@@ -24,6 +25,7 @@ impl Event {
     }
 
     pub(crate) fn hold_back(&self, waiter: &Arc<Timeline>) -> Result<()> {
+        waiter.refuse_if_capturing("wait for an event")?;
         if waiter.context.check_owner(self.timeline.context).is_err() {
             return self.synchronize();
         }

@@ -1,11 +1,11 @@
 //! A loaded kernel, and the checks of every launch.
 
 use crate::backend::{FunctionLimits, Handle, Launch};
-use crate::image::Parameter;
+use crate::image::{self, Parameter};
 use crate::launch::ArgumentList;
 use crate::module::{Unit, c_string};
 use crate::usage::Access;
-use crate::{Error, Result, Stream, lock};
+use crate::{Error, Result, Stream, View, ViewMut, lock};
 use std::sync::Arc;
 
 /// The state of the grid-wide barrier in `hipshim/grid_barrier.h`.
@@ -54,6 +54,8 @@ struct Loaded {
     limits: FunctionLimits,
     /// `None` for code that was compiled elsewhere.
     parameters: Option<&'static [Parameter]>,
+    /// The name and the address of each texture or surface reference that it uses.
+    references: Vec<(&'static str, u64)>,
     /// The address and size of the unit's grid barrier.
     grid_barrier: Option<(u64, usize)>,
 }
@@ -63,7 +65,7 @@ impl Function {
         unit: &Arc<Unit>,
         name: &str,
         symbol: &str,
-        parameters: Option<&'static [Parameter]>,
+        described: Option<&'static image::Kernel>,
     ) -> Result<Self> {
         // SAFETY: the module is loaded, and the function keeps it so.
         let (handle, limits) =
@@ -72,12 +74,15 @@ impl Function {
         let grid_barrier = barrier
             .map(|barrier| unit.address_of(barrier).map(|address| (address, barrier.size)))
             .transpose()?;
+        let references = described.iter().flat_map(|kernel| kernel.references);
+        let references = references.map(|&name| Ok((name, unit.place_of(name)?.0)));
         Ok(Self(Arc::new(Loaded {
             unit: unit.clone(),
             name: name.into(),
             handle,
             limits,
-            parameters,
+            parameters: described.map(|kernel| kernel.parameters),
+            references: references.collect::<Result<_>>()?,
             grid_barrier,
         })))
     }
@@ -90,6 +95,14 @@ impl Function {
     /// The largest block that it can have, by its `__launch_bounds__` and its registers.
     pub fn max_threads_per_block(&self) -> u32 {
         self.0.limits.max_threads
+    }
+
+    pub(crate) fn limits(&self) -> FunctionLimits {
+        self.0.limits
+    }
+
+    pub(crate) fn parameters(&self) -> &'static [Parameter] {
+        self.0.parameters.unwrap_or_default()
     }
 
     /// How many such blocks the device holds at once.
@@ -179,6 +192,17 @@ impl Function {
         }
     }
 
+    /// Queues the writes that point the kernel's references at what this launch binds to them.
+    fn set_references(&self, stream: &Stream, arguments: &ArgumentList) -> Result<()> {
+        let unit = &self.0.unit;
+        for &(name, address) in &self.0.references {
+            let handle = arguments.bound_to(unit, name).map_err(|problem| self.refusal(problem))?;
+            let variable = View::new(unit.span((address, size_of::<u64>())), 1);
+            stream.put(&handle, &mut ViewMut::new(variable))?;
+        }
+        Ok(())
+    }
+
     /// # Safety
     ///
     /// The kernel must be sound for these arguments and this configuration.
@@ -189,7 +213,7 @@ impl Function {
         arguments: &ArgumentList,
         is_cooperative: bool,
     ) -> Result<()> {
-        let Loaded { unit, name, handle, limits, parameters, grid_barrier } = &*self.0;
+        let Loaded { unit, name, handle, limits, parameters, references, grid_barrier } = &*self.0;
         let (context, timeline) = (stream.context(), stream.timeline());
         let is_cooperative = is_cooperative || limits.needs_residency;
         arguments
@@ -203,6 +227,9 @@ impl Function {
             return Ok(());
         }
 
+        // No other thread may bind the references between their writes and this launch.
+        let _turn = (!references.is_empty()).then(|| lock(&unit.variable_turn));
+        self.set_references(stream, arguments)?;
         let residency = is_cooperative.then(|| lock(&context.residency));
         let uses = arguments
             .uses()
@@ -222,13 +249,9 @@ impl Function {
         timeline.submit(uses, |stream| unsafe {
             // A kernel that was stopped may have left threads counted.
             if let Some((address, size)) = grid_barrier.filter(|_| is_cooperative) {
-                context.backend.set_zero(stream, address, size)?;
+                context.backend.set_bytes(stream, address, 0, size)?;
             }
-            match context.backend.launch(stream, *handle, &launch) {
-                Err(fault @ Error::Kernel(_)) => timeline.defer(fault),
-                other => return other,
-            }
-            Ok(())
+            timeline.defer_fault(context.backend.launch(stream, *handle, &launch))
         })
     }
 }

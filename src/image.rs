@@ -56,6 +56,8 @@ pub struct Kernel {
     pub name: &'static str,
     pub symbol: &'static str,
     pub parameters: &'static [Parameter],
+    /// The texture and surface references that it uses.
+    pub references: &'static [&'static str],
     /// Why the CPU device cannot run it.
     pub refusal: Option<&'static str>,
 }

@@ -47,6 +47,16 @@ pub struct DeviceInfo {
     pub max_grid_threads: u64,
     /// The most shared memory of a block, static and dynamic together.
     pub max_shared_bytes: u32,
+    /// The most threads that are resident on one multiprocessor.
+    pub threads_per_multiprocessor: u32,
+    /// The size of the second-level cache. Like the figures of memory below, it is 0 on the CPU.
+    pub cache_bytes: u32,
+    /// The processor's peak clock. On the CPU it is the rate of `clock64`.
+    pub clock_khz: u32,
+    /// The memory's peak clock.
+    pub memory_clock_khz: u32,
+    /// The width of the memory's bus.
+    pub memory_bus_bits: u32,
 }
 
 impl DeviceInfo {

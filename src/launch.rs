@@ -1,8 +1,11 @@
 //! A launch's arguments, and launches by name.
 
+use crate::allocation::Span;
 use crate::backend::Lent;
 use crate::context::Context;
-use crate::param::{Null, Pointer};
+use crate::module::Unit;
+use crate::param::{Loan, Null, Pointer};
+use crate::texture::Binding;
 use crate::usage::{Access, Usage};
 use crate::{Buffer, Element, Function, InPlace, LaunchConfig, Result, Stream, View, ViewMut};
 use smallvec::SmallVec;
@@ -17,37 +20,58 @@ pub struct ArgumentList<'a> {
     /// Each value's first word and size.
     places: SmallVec<[(usize, usize); 16]>,
     lent: SmallVec<[Lent; 8]>,
-    owners: SmallVec<[(&'static Context, &'a Usage); 8]>,
+    owners: SmallVec<[(&'static Context, &'a Usage, Access); 8]>,
+    bindings: Vec<Binding<'a>>,
 }
 
 impl<'a> ArgumentList<'a> {
     pub(crate) fn push_value<T: Copy>(&mut self, value: &T) {
-        let start = self.words.len();
-        self.places.push((start, size_of::<T>()));
-        self.words.extend((0..size_of::<T>().div_ceil(16)).map(|_| MaybeUninit::uninit()));
-        // SAFETY: the new words have room for the value.
-        unsafe { self.words.as_mut_ptr().add(start).cast::<T>().write_unaligned(*value) };
+        // SAFETY: a reference has its type's bytes.
+        unsafe { self.push_bytes(std::ptr::from_ref(value).cast(), size_of::<T>()) }
     }
 
-    fn lend<T>(&mut self, view: View<'a, T>, argument: Option<usize>, is_writable: bool) {
-        self.lent.push(Lent {
-            argument,
-            address: view.span.address,
-            bytes: view.span.bytes,
-            is_writable,
-        });
-        self.owners.push((view.span.context, view.span.usage));
+    /// # Safety
+    ///
+    /// `value` must have `size` bytes.
+    #[inline]
+    pub(crate) unsafe fn push_bytes(&mut self, value: *const u8, size: usize) {
+        let start = self.words.len();
+        self.places.push((start, size));
+        (0..size.div_ceil(16)).for_each(|_| self.words.push(MaybeUninit::uninit()));
+        // SAFETY: the new words have room for the value.
+        unsafe {
+            self.words.as_mut_ptr().add(start).cast::<u8>().copy_from_nonoverlapping(value, size)
+        };
+    }
+
+    /// Orders the launch by `access`, which may claim less than the kernel is allowed.
+    #[inline]
+    pub(crate) fn push_span(&mut self, span: Span<'a>, access: Access, is_writable: bool) {
+        let Span { context, usage, address, bytes } = span;
+        self.lent.push(Lent { argument: Some(self.places.len()), address, bytes, is_writable });
+        self.owners.push((context, usage, access));
+        self.push_value(&address);
     }
 
     pub(crate) fn push_view<T>(&mut self, view: View<'a, T>) {
-        self.lend(view, Some(self.places.len()), false);
-        self.push_value(&view.span.address);
+        self.push_span(view.span, Access::Read, false);
+    }
+
+    pub(crate) fn push_binding(&mut self, binding: Binding<'a>) {
+        self.bindings.push(binding);
+    }
+
+    /// The handle that this launch gives a reference, or why it has none.
+    pub(crate) fn bound_to(&self, unit: &Unit, name: &str) -> std::result::Result<u64, String> {
+        match self.bindings.iter().rfind(|binding| binding.is_for(unit, name)) {
+            Some(binding) => binding.handle(),
+            None => Err(format!("nothing is bound to its reference `{name}`")),
+        }
     }
 
     /// The caller holds the only borrow of the memory.
     pub(crate) fn push_view_mut<T>(&mut self, view: View<'a, T>) {
-        self.lend(view, Some(self.places.len()), true);
-        self.push_value(&view.span.address);
+        self.push_span(view.span, Access::Write, true);
     }
 
     /// Keeps the memory that `push` lends, but not its values.
@@ -75,16 +99,16 @@ impl<'a> ArgumentList<'a> {
     }
 
     pub(crate) fn owners(&self) -> impl Iterator<Item = &'static Context> {
-        self.owners.iter().map(|&(context, _)| context)
+        self.owners.iter().map(|&(context, ..)| context)
     }
 
     pub(crate) fn uses(&self) -> impl Iterator<Item = (&Usage, Access)> + Clone {
-        let access = |lent: &Lent| if lent.is_writable { Access::Write } else { Access::Read };
-        self.owners.iter().zip(&self.lent).map(move |(&(_, usage), lent)| (usage, access(lent)))
+        self.owners.iter().map(|&(_, usage, access)| (usage, access))
     }
 }
 
-/// An argument of a launch by name: `&value`, `&buffer`, `&mut buffer`, a view, [`InPlace`] or [`Null`].
+/// An argument of a launch by name: `&value`, `&buffer`, `&mut buffer`, a view, [`InPlace`], [`Null`],
+/// `&texture`, `&surface` or `&mut surface`.
 pub trait LaunchArg<'a> {
     #[doc(hidden)]
     fn push(self, list: &mut ArgumentList<'a>);
@@ -163,9 +187,10 @@ impl<'a> LaunchBuilder<'a> {
         self
     }
 
-    /// Lends memory that the kernel reaches through a [`DevicePtr`](crate::DevicePtr), not an argument.
-    pub fn lend(&mut self, memory: impl LaunchArg<'a> + Pointer) -> &mut Self {
-        self.arguments.lend_only(|list| memory.push(list));
+    /// Lends what the kernel reaches through a [`DevicePtr`](crate::DevicePtr), a handle or a
+    /// reference, not an argument.
+    pub fn lend(&mut self, loan: impl Loan<'a>) -> &mut Self {
+        self.arguments.lend_only(|list| loan.push_loan(list));
         self
     }
 

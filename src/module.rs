@@ -1,10 +1,12 @@
 //! Compiled code on a device, and lookup by name.
 
+use crate::allocation::Span;
 use crate::backend::Handle;
 use crate::context::{Context, Resource};
 use crate::image::{self, Code};
 use crate::usage::Usage;
 use crate::{DeviceKind, Error, Function, Image, Result, lock};
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ffi::CString;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -29,7 +31,9 @@ pub(crate) struct Unit {
     /// `None` for code that was compiled elsewhere.
     described: Option<&'static image::Unit>,
     code: Option<&'static Code>,
-    loaded: Mutex<Option<(Handle, Vec<u64>)>>,
+    /// The bytes of `code`, which a packed image has apart from its description.
+    bytes: Cow<'static, [u8]>,
+    loaded: Mutex<Option<Handle>>,
     /// Launches read the unit, and the host's access to a variable writes it.
     pub usage: Usage,
     /// Keeps one thread's access to a variable apart from another's.
@@ -69,9 +73,10 @@ impl Unit {
         context: &'static Context,
         described: Option<&'static image::Unit>,
         code: Option<&'static Code>,
+        bytes: Cow<'static, [u8]>,
     ) -> Arc<Self> {
         let (loaded, usage, variable_turn) = Default::default();
-        Arc::new(Self { context, described, code, loaded, usage, variable_turn })
+        Arc::new(Self { context, described, code, bytes, loaded, usage, variable_turn })
     }
 
     fn source(&self) -> &'static str {
@@ -86,26 +91,30 @@ impl Unit {
         self.code.map_or(&[], |code| code.variables)
     }
 
-    /// # Safety
-    ///
-    /// `bytes` must be whole code for this back end.
-    unsafe fn load(&self, bytes: &[u8]) -> Result<Handle> {
-        let mut loaded = lock(&self.loaded);
-        if let Some((handle, _)) = *loaded {
+    pub fn handle(&self) -> Result<Handle> {
+        let (mut loaded, bytes) = (lock(&self.loaded), &*self.bytes);
+        if let Some(handle) = *loaded {
             return Ok(handle);
         }
         let mut words = vec![0u64; bytes.len() / 8 + 1];
         let code = &mut bytemuck::cast_slice_mut(&mut words)[..bytes.len()];
         code.copy_from_slice(bytes);
-        // SAFETY: the copy is aligned, is followed by a zero, and is kept with the handle.
+        // SAFETY: a unit is made only of whole code. The copy is aligned, is followed by a zero, and
+        // is kept with the handle.
         let handle = unsafe { self.context.backend.load_module(code) }?;
-        *loaded = Some((handle, words));
-        Ok(handle)
+        self.usage.own(self.context, Resource::Module { handle, code: words });
+        Ok(*loaded.insert(handle))
     }
 
-    pub fn handle(&self) -> Result<Handle> {
-        // SAFETY: an image's code is whole, and other code was loaded when its unit was made.
-        unsafe { self.load(self.code.map_or(&[], |code| code.bytes)) }
+    /// The address and the size of the variable with this name.
+    pub fn place_of(&self, name: &str) -> Result<(u64, usize)> {
+        let found = self.variables().iter().find(|variable| variable.name == name);
+        let variable = found.ok_or_else(|| self.lacks(name))?;
+        Ok((self.address_of(variable)?, variable.size))
+    }
+
+    pub fn span(&self, (address, bytes): (u64, usize)) -> Span<'_> {
+        Span { context: self.context, usage: &self.usage, address, bytes }
     }
 
     pub fn address_of(&self, variable: &image::Variable) -> Result<u64> {
@@ -126,14 +135,6 @@ impl Unit {
     }
 }
 
-impl Drop for Unit {
-    fn drop(&mut self) {
-        if let Some((handle, code)) = lock(&self.loaded).take() {
-            self.context.retire(Resource::Module { handle, code }, std::mem::take(&mut self.usage));
-        }
-    }
-}
-
 /// A kernel answers to its source name, with and without parameters, and to its symbol.
 fn names(kernel: &image::Kernel) -> impl Iterator<Item = &'static str> {
     let (name, symbol) = (kernel.name, kernel.symbol);
@@ -150,6 +151,14 @@ impl Module {
     }
 
     pub(crate) fn new(context: &'static Context, image: &'static Image) -> Result<Self> {
+        Self::with_bytes(context, image, |code| code.bytes.into())
+    }
+
+    pub(crate) fn with_bytes(
+        context: &'static Context,
+        image: &'static Image,
+        bytes_of: impl Fn(&'static Code) -> Cow<'static, [u8]>,
+    ) -> Result<Self> {
         let info = context.info();
         let fitting =
             image.targets().iter().filter_map(|&target| Some((info.fit(target)?, target)));
@@ -161,7 +170,8 @@ impl Module {
             )));
         };
         let unit = |unit: &'static image::Unit| {
-            Unit::new(context, Some(unit), unit.codes.iter().find(|code| code.target == target))
+            let code = unit.codes.iter().find(|code| code.target == target);
+            Unit::new(context, Some(unit), code, code.map(&bytes_of).unwrap_or_default())
         };
         Ok(Self::of(context, image.units.iter().map(unit).collect()))
     }
@@ -176,14 +186,29 @@ impl Module {
                     .into(),
             ));
         }
-        let unit = Unit::new(context, None, None);
-        // SAFETY: by the caller's promise.
-        unsafe { unit.load(code) }?;
+        let unit = Unit::new(context, None, None, code.to_vec().into());
+        unit.handle()?;
         Ok(Self::of(context, vec![unit]))
     }
 
     pub(crate) fn unit(&self, number: usize) -> &Arc<Unit> {
         &self.0.units[number]
+    }
+
+    /// The one unit that has a variable of this name, and the name as that unit has it.
+    pub(crate) fn unit_with_variable(&self, name: &str) -> Result<(usize, &'static str)> {
+        let units = self.0.units.iter().enumerate();
+        let mut found = units.filter_map(|(number, unit)| {
+            Some((
+                number,
+                unit.variables().iter().find(|it| it.name == name || it.symbol == name)?.name,
+            ))
+        });
+        match (found.next(), found.next()) {
+            (Some(only), None) => Ok(only),
+            (Some(_), _) => Err(Error::Name(format!("several sources have a variable `{name}`"))),
+            _ => Err(Error::Name(format!("the module has no variable `{name}`"))),
+        }
     }
 
     /// The kernels and variables that this device has.
@@ -253,12 +278,8 @@ impl Module {
                 kernel.name
             ))),
             (None, None) => {
-                let function = Function::new(
-                    &units[unit],
-                    kernel.name,
-                    kernel.symbol,
-                    Some(kernel.parameters),
-                )?;
+                let function =
+                    Function::new(&units[unit], kernel.name, kernel.symbol, Some(kernel))?;
                 Ok(slot.get_or_init(|| function).clone())
             }
         }

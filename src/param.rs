@@ -7,6 +7,8 @@
 //! | [`MutPtr<T>`]: `T*` | `&mut buffer`, or a mutable view |
 //! | [`ConstVoid`], [`MutVoid`] | the same, of any element |
 //! | any pointer | [`Null`], an `Option` of the above, or [`InPlace`] |
+//! | [`TextureObject`] | `&texture` |
+//! | [`SurfaceObject`] | `&mut surface`, or `&surface` if the kernel only reads it |
 
 use crate::launch::{ArgumentList, LaunchArg};
 use crate::{Buffer, Element, InPlace, ViewMut};
@@ -21,14 +23,20 @@ pub struct ConstVoid(());
 /// A parameter of the type `void*`, or a pointer to a type that is only declared.
 pub struct MutVoid(());
 
+/// A parameter of the type `cudaTextureObject_t`. It also takes a handle as a `u64`.
+pub struct TextureObject(());
+/// A parameter of the type `cudaSurfaceObject_t`. It also takes a handle as a `u64`.
+pub struct SurfaceObject(());
+
 /// A null pointer.
 #[derive(Clone, Copy, Debug)]
 pub struct Null;
 
-/// Arguments, with more memory that the kernel reaches through [`DevicePtr`](crate::DevicePtr)s.
+/// Arguments, with what else the kernel reaches: through [`DevicePtr`](crate::DevicePtr)s, handles
+/// or references.
 ///
-/// The second field is a tuple of `&buffer` and `&mut buffer`. The launch is ordered with other work
-/// on that memory, and keeps it alive.
+/// The second field is a tuple of [`Loan`]s. The launch is ordered with other work on them, and keeps
+/// them alive.
 pub struct Lending<A, M>(pub A, pub M);
 
 /// A buffer or a view, as an argument.
@@ -97,7 +105,19 @@ pub trait Arguments<'a, P> {
     fn push_all(self, list: &mut ArgumentList<'a>);
 }
 
-/// A tuple of buffers and views.
+/// A buffer, a view, a texture, a surface, or a [`Binding`](crate::texture::Binding) of a reference.
+pub trait Loan<'a> {
+    #[doc(hidden)]
+    fn push_loan(self, list: &mut ArgumentList<'a>);
+}
+
+impl<'a, M: LaunchArg<'a> + Pointer> Loan<'a> for M {
+    fn push_loan(self, list: &mut ArgumentList<'a>) {
+        self.push(list);
+    }
+}
+
+/// A tuple or a `Vec` of [`Loan`]s.
 pub trait Loans<'a> {
     #[doc(hidden)]
     fn push_all(self, list: &mut ArgumentList<'a>);
@@ -111,9 +131,9 @@ impl<'a, P, A: Arguments<'a, P>, M: Loans<'a>> Arguments<'a, P> for Lending<A, M
 }
 
 /// Memory whose count is known only at run time.
-impl<'a, M: LaunchArg<'a> + Pointer> Loans<'a> for Vec<M> {
+impl<'a, M: Loan<'a>> Loans<'a> for Vec<M> {
     fn push_all(self, list: &mut ArgumentList<'a>) {
-        self.into_iter().for_each(|memory| LaunchArg::push(memory, list));
+        self.into_iter().for_each(|loan| loan.push_loan(list));
     }
 }
 
@@ -139,10 +159,10 @@ macro_rules! tuples {
 
         #[doc(hidden)]
         #[allow(non_snake_case, reason = "each value has its type's name")]
-        impl<'a, $($argument: LaunchArg<'a> + Pointer),*> Loans<'a> for ($($argument,)*) {
+        impl<'a, $($argument: Loan<'a>),*> Loans<'a> for ($($argument,)*) {
             fn push_all(self, list: &mut ArgumentList<'a>) {
                 let ($($argument,)*) = self;
-                $(LaunchArg::push($argument, list);)*
+                $($argument.push_loan(list);)*
             }
         }
     };

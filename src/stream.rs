@@ -1,7 +1,12 @@
+use crate::backend::Handle;
 use crate::context::Context;
 use crate::timeline::Timeline;
-use crate::{DeviceInfo, Event, Result};
-use std::sync::Arc;
+use crate::{DeviceInfo, Event, Result, lock};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, Weak};
+
+/// Every live stream by its driver's handle, which is how C code names it.
+static LIVE: Mutex<BTreeMap<usize, Weak<Owner>>> = Mutex::new(BTreeMap::new());
 
 /// A queue of work that runs in order. Clones are the same queue.
 ///
@@ -17,17 +22,43 @@ struct Owner(Arc<Timeline>);
 
 impl Drop for Owner {
     fn drop(&mut self) {
+        let (mut live, key) = (lock(&LIVE), self.0.handle.0 as usize);
+        if live.get(&key).is_some_and(|owner| owner.strong_count() == 0) {
+            live.remove(&key);
+        }
+        drop(live);
+        if self.0.is_capturing() {
+            drop(crate::Graph::finish(&self.0));
+        }
         if let Err(error) = self.0.settle() {
             self.0.defer(error);
         }
         self.0.warn_of_lost_failure();
         self.0.context.release_idle();
+        self.0.context.forget_finished_work();
     }
 }
 
 impl Stream {
     pub(crate) fn new(context: &'static Context) -> Result<Self> {
-        Ok(Self(Arc::new(Owner(Timeline::new(context)?))))
+        Ok(Self::around(context, context.backend.create_stream()?, false))
+    }
+
+    pub(crate) fn around(context: &'static Context, handle: Handle, is_borrowed: bool) -> Self {
+        let owner = Arc::new(Owner(Timeline::new(context, handle, is_borrowed)));
+        lock(&LIVE).insert(handle.0 as usize, Arc::downgrade(&owner));
+        Self(owner)
+    }
+
+    pub(crate) fn with_handle(handle: Handle) -> Option<Self> {
+        lock(&LIVE).get(&(handle.0 as usize))?.upgrade().map(Self)
+    }
+
+    /// Those that are being captured have no work to wait for, and are left out.
+    pub(crate) fn all_of(context: &Context) -> Vec<Self> {
+        let mut all: Vec<Self> = lock(&LIVE).values().filter_map(Weak::upgrade).map(Self).collect();
+        all.retain(|it| std::ptr::eq(it.context(), context) && !it.timeline().is_capturing());
+        all
     }
 
     pub(crate) fn timeline(&self) -> &Arc<Timeline> {

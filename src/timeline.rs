@@ -3,6 +3,7 @@
 use crate::backend::Handle;
 use crate::builtin::IndexReports;
 use crate::context::Context;
+use crate::graph::Uses;
 use crate::usage::{Access, Usage};
 use crate::{Error, Result, lock};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
@@ -33,13 +34,18 @@ pub struct Timeline {
     failure: Mutex<Option<Failure>>,
     has_failure: AtomicBool,
     pub index_reports: IndexReports,
+    /// What the captured work uses.
+    captured: Mutex<Uses>,
+    is_capturing: AtomicBool,
+    /// Whether someone else made the driver's stream, and destroys it.
+    is_borrowed: bool,
 }
 
 impl Timeline {
-    pub fn new(context: &'static Context) -> Result<Arc<Self>> {
+    pub fn new(context: &'static Context, handle: Handle, is_borrowed: bool) -> Arc<Self> {
         let (queued, finished, followed, failure, has_failure, index_reports) = Default::default();
-        let handle = context.backend.create_stream()?;
-        Ok(Arc::new(Self {
+        let (captured, is_capturing) = Default::default();
+        Arc::new(Self {
             context,
             handle,
             queued,
@@ -48,7 +54,37 @@ impl Timeline {
             failure,
             has_failure,
             index_reports,
-        }))
+            captured,
+            is_capturing,
+            is_borrowed,
+        })
+    }
+
+    pub fn is_capturing(&self) -> bool {
+        self.is_capturing.load(Acquire)
+    }
+
+    pub fn refuse_if_capturing(&self, action: &'static str) -> Result<()> {
+        if self.is_capturing() { Err(Error::Capture(action)) } else { Ok(()) }
+    }
+
+    /// Earlier work is waited for, so that no other stream has a reason to follow this one meanwhile.
+    pub fn begin_capture(&self) -> Result<()> {
+        self.wait()?;
+        self.index_reports.own_slot(self)?;
+        // SAFETY: the stream is alive.
+        unsafe { self.context.backend.begin_capture(self.handle) }?;
+        self.is_capturing.store(true, Release);
+        Ok(())
+    }
+
+    /// The driver's graph, and what it uses.
+    pub fn end_capture(&self) -> Result<(Handle, Uses)> {
+        // SAFETY: the stream is alive.
+        let graph = unsafe { self.context.backend.end_capture(self.handle) };
+        let uses = std::mem::take(&mut *lock(&self.captured));
+        self.is_capturing.store(false, Release);
+        Ok((graph?, uses))
     }
 
     pub fn queued(&self) -> u64 {
@@ -84,22 +120,51 @@ impl Timeline {
         self.has_failure.store(true, Release);
     }
 
+    /// A kernel's fault comes from the next wait, also where the kernel has run at once.
+    pub fn defer_fault(&self, outcome: Result<()>) -> Result<()> {
+        match outcome {
+            Err(fault @ Error::Kernel(_)) => self.defer(fault),
+            other => return other,
+        }
+        Ok(())
+    }
+
     /// Queues work after all that conflicts with its `uses`, and records them.
     pub fn submit<'u>(
         self: &Arc<Self>,
         uses: impl IntoIterator<Item = (&'u Usage, Access)> + Clone,
         work: impl FnOnce(Handle) -> Result<()>,
     ) -> Result<()> {
-        for (usage, access) in uses.clone() {
+        self.await_conflicts(uses.clone())?;
+        // Work that reports an error may still be partly queued.
+        let outcome = work(self.handle);
+        self.note_queued(uses);
+        outcome
+    }
+
+    /// The first half of [`submit`](Self::submit). A graph's uses are ordered when it is launched.
+    pub fn await_conflicts<'u>(
+        self: &Arc<Self>,
+        uses: impl IntoIterator<Item = (&'u Usage, Access)>,
+    ) -> Result<()> {
+        if self.is_capturing() {
+            lock(&self.captured).extend(uses);
+            return Ok(());
+        }
+        for (usage, access) in uses {
             for (other, step) in usage.conflicts(access, Some(self)) {
                 self.follow(&other, step)?;
             }
         }
-        // Work that reports an error may still be partly queued.
-        let outcome = work(self.handle);
-        let step = self.queued.fetch_add(1, AcqRel) + 1;
-        uses.into_iter().for_each(|(usage, access)| usage.mark(self, step, access));
-        outcome
+        Ok(())
+    }
+
+    /// The second half of [`submit`](Self::submit).
+    pub fn note_queued<'u>(self: &Arc<Self>, uses: impl IntoIterator<Item = (&'u Usage, Access)>) {
+        if !self.is_capturing() {
+            let step = self.queued.fetch_add(1, AcqRel) + 1;
+            uses.into_iter().for_each(|(usage, access)| usage.mark(self, step, access));
+        }
     }
 
     /// Makes later work here wait for `other` up to `step`.
@@ -107,6 +172,10 @@ impl Timeline {
         let is_other =
             |followed: &Followed| std::ptr::eq(followed.timeline.as_ptr(), Arc::as_ptr(other));
         if lock(&self.followed).iter().any(|followed| is_other(followed) && followed.step >= step) {
+            return Ok(());
+        }
+        if other.has_finished(step) {
+            self.note_followed(other, step);
             return Ok(());
         }
         // The event is made only now, so that a single stream never pays for one.
@@ -147,6 +216,7 @@ impl Timeline {
 
     /// Waits for all queued work. A failure of that work stays for [`wait`](Self::wait).
     pub fn settle(&self) -> Result<()> {
+        self.refuse_if_capturing("be waited for")?;
         let step = self.queued();
         let report = self.index_reports.read_queued(self);
         // SAFETY: the stream is alive.
@@ -175,7 +245,9 @@ impl Timeline {
             lock(&self.followed).iter_mut().filter_map(take_suspect).collect();
         let mut first = None;
         for suspect in suspects {
-            suspect.settle()?;
+            if suspect.index_reports.is_unread() {
+                suspect.settle()?;
+            }
             if let Some(failure) = &mut *lock(&suspect.failure)
                 && first.is_none()
             {
@@ -205,10 +277,9 @@ impl Timeline {
 
 impl Drop for Timeline {
     fn drop(&mut self) {
-        // SAFETY: the last `Stream` waited for all work when it was dropped, and nothing can queue more.
-        unsafe {
-            self.index_reports.free(self.context);
-            self.context.backend.destroy_stream(self.handle).ok();
+        if !self.is_borrowed {
+            // SAFETY: the last `Stream` waited for all work when it was dropped, and nothing can queue more.
+            unsafe { self.context.backend.destroy_stream(self.handle) }.ok();
         }
     }
 }

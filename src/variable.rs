@@ -28,17 +28,10 @@ impl<T: ?Sized> Variable<T> {
     }
 
     fn span(&self) -> Result<Span<'_>> {
-        let (address, bytes) = match self.place.get() {
+        Ok(self.unit.span(match self.place.get() {
             Some(&place) => place,
-            None => {
-                let found =
-                    self.unit.variables().iter().find(|variable| variable.name == self.name);
-                let variable = found.ok_or_else(|| self.unit.lacks(self.name))?;
-                let address = self.unit.address_of(variable)?;
-                *self.place.get_or_init(|| (address, variable.size))
-            }
-        };
-        Ok(Span { context: self.unit.context, usage: &self.unit.usage, address, bytes })
+            None => self.unit.place_of(self.name).map(|place| *self.place.get_or_init(|| place))?,
+        }))
     }
 
     fn read_elements<E: Element>(&self, stream: &Stream, len: usize) -> Result<Vec<E>> {

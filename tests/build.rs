@@ -22,11 +22,20 @@ fn main() -> std::io::Result<()> {
         .map_type("Mapped", "crate::bindings::OwnStruct")
         .compile("bindings");
     kernels(&["shapes.cu"]).compile("shapes");
+    kernels(&["textures.cu"]).compile("textures");
+    kernels(&["references.cu"]).compile("references");
     kernels(&["faults.cu", "faults.hip"]).targets(CPU).checked(true).compile("faults");
     Build::new().dir("kernels/linked").rdc(true).compile("linked");
     Build::new().dir("kernels/probes").bindings(false).checked(false).compile("probes");
 
     println!("cargo::rerun-if-env-changed=HIPSHIM_CORPUS");
+    let mut pycuda = kernels(&["references.cu"]);
+    if let Ok(root) = std::env::var("HIPSHIM_CORPUS") {
+        let all = std::env::var("DEP_HIPSHIM_TARGETS").unwrap_or_default();
+        pycuda.targets(all.split(',').filter(|target| !target.contains('_')));
+        pycuda.include(format!("{root}/pycuda/pycuda/cuda")).define("WITH_PYCUDA", None);
+    }
+    pycuda.define("__CUDACC_VER_MAJOR__", "11").compile("pycuda");
     let corpus = match std::env::var("HIPSHIM_CORPUS") {
         Ok(root) => CANDLE.map(|module| format!("{root}/candle-kernels/src/{module}.cu")).to_vec(),
         // Its tests are then skipped, but they still name an image.

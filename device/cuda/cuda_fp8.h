@@ -116,10 +116,13 @@ HIPSHIM_ANYWHERE __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t x,
     HIPSHIM_FROM_PAIR(Two, format, float2) \
     HIPSHIM_FROM_PAIR(Two, format, double2) \
     HIPSHIM_EXPLICIT operator float2() const { \
-      return {hipshim::detail::from_fp8(__x, format), hipshim::detail::from_fp8(__x >> 8, format)}; \
+      return {hipshim::detail::from_fp8(__x, format), \
+              hipshim::detail::from_fp8(__x >> 8, format)}; \
     } \
     HIPSHIM_EXPLICIT operator __half2() const { return __float22half2_rn(operator float2()); } \
-    HIPSHIM_EXPLICIT operator __nv_bfloat162() const { return __float22bfloat162_rn(operator float2()); } \
+    HIPSHIM_EXPLICIT operator __nv_bfloat162() const { \
+      return __float22bfloat162_rn(operator float2()); \
+    } \
   }; \
   struct __align__(4) Four { \
     __nv_fp8x4_storage_t __x; \

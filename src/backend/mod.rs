@@ -12,11 +12,15 @@ mod recorder;
 #[cfg(all(feature = "rocm", not(doc)))]
 mod rocm;
 
+mod textures;
+
+pub use textures::{TextureSource, TextureUnits};
+
 use crate::image::Parameter;
 use crate::{DeviceInfo, DeviceKind, Error, LaunchConfig, Result};
 use std::ffi::{CStr, c_void};
 
-/// A driver's stream, event, module or function.
+/// A driver's stream, event, module, function, array or graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Handle(pub *mut c_void);
 
@@ -25,10 +29,14 @@ unsafe impl Send for Handle {}
 // SAFETY: as above, and also at the same time.
 unsafe impl Sync for Handle {}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What every back end's allocations are aligned to.
+pub const ALIGN: usize = 512;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Memory {
     Device,
     Pinned,
+    Managed,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -36,12 +44,23 @@ pub enum Direction {
     ToDevice,
     ToHost,
     WithinDevice,
+    /// The driver tells from the addresses.
+    Any,
+}
+
+/// Rows of bytes that start `pitch` apart.
+#[derive(Clone, Copy, Debug)]
+pub struct Rows {
+    pub address: u64,
+    pub pitch: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct FunctionLimits {
     pub max_threads: u32,
     pub static_shared_bytes: u32,
+    pub registers: u32,
+    pub private_bytes: u32,
     /// Whether it is known to use the grid-wide barrier.
     pub needs_residency: bool,
 }
@@ -76,10 +95,18 @@ pub struct Launch<'a> {
 /// # Safety
 ///
 /// Work on a stream must run in order, and be done when `synchronize` returns, whatever it returns.
+/// A copy from memory that is not pinned must have read it when the call returns.
 pub unsafe trait Backend: Send + Sync {
     fn info(&self) -> &DeviceInfo;
 
-    /// At least 256-byte aligned. `None` if memory has run out.
+    /// Without them, textures are sampled in software.
+    fn texture_units(&self) -> Option<&dyn TextureUnits> {
+        None
+    }
+
+    /// The bytes that are free, and all bytes.
+    fn memory_info(&self) -> Result<(usize, usize)>;
+    /// Aligned to [`ALIGN`]. `None` if memory has run out.
     fn allocate(&self, memory: Memory, bytes: usize) -> Result<Option<u64>>;
     unsafe fn free(&self, memory: Memory, address: u64) -> Result<()>;
     unsafe fn copy(
@@ -90,11 +117,35 @@ pub unsafe trait Backend: Send + Sync {
         from: u64,
         bytes: usize,
     ) -> Result<()>;
-    unsafe fn set_zero(&self, stream: Handle, to: u64, bytes: usize) -> Result<()>;
+    unsafe fn copy_rows(
+        &self,
+        stream: Handle,
+        to: Rows,
+        from: Rows,
+        width: usize,
+        height: usize,
+    ) -> Result<()>;
+    unsafe fn set_bytes(&self, stream: Handle, to: u64, value: u8, bytes: usize) -> Result<()>;
+    unsafe fn set_rows(
+        &self,
+        stream: Handle,
+        to: Rows,
+        value: u8,
+        width: usize,
+        height: usize,
+    ) -> Result<()>;
 
     fn create_stream(&self) -> Result<Handle>;
     unsafe fn destroy_stream(&self, stream: Handle) -> Result<()>;
     unsafe fn synchronize(&self, stream: Handle) -> Result<()>;
+    unsafe fn is_stream_done(&self, stream: Handle) -> Result<bool>;
+
+    /// Until `end_capture`, the stream's copies, fills and launches are recorded instead of run.
+    unsafe fn begin_capture(&self, stream: Handle) -> Result<()>;
+    /// Returns a graph that is ready to launch.
+    unsafe fn end_capture(&self, stream: Handle) -> Result<Handle>;
+    unsafe fn launch_graph(&self, stream: Handle, graph: Handle) -> Result<()>;
+    unsafe fn destroy_graph(&self, graph: Handle) -> Result<()>;
 
     fn create_event(&self, is_timed: bool) -> Result<Handle>;
     unsafe fn destroy_event(&self, event: Handle) -> Result<()>;

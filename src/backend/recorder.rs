@@ -2,7 +2,7 @@
 //!
 //! The CPU device cannot show that, since it never has work in flight.
 
-use super::{Backend, Direction, FunctionLimits, Handle, Launch, Memory};
+use super::{Backend, Direction, FunctionLimits, Handle, Launch, Memory, Rows};
 use crate::context::Context;
 use crate::{Device, DeviceInfo, DeviceKind, Error, Result, lock};
 use std::ffi::CStr;
@@ -49,6 +49,10 @@ unsafe impl Backend for Recorder {
         &self.info
     }
 
+    fn memory_info(&self) -> Result<(usize, usize)> {
+        Ok((0, 0))
+    }
+
     fn allocate(&self, _: Memory, bytes: usize) -> Result<Option<u64>> {
         Ok(Some(vec![0u64; bytes].leak().as_mut_ptr() as u64))
     }
@@ -61,8 +65,12 @@ unsafe impl Backend for Recorder {
         self.log.add("copy", stream)
     }
 
-    unsafe fn set_zero(&self, stream: Handle, _: u64, _: usize) -> Result<()> {
+    unsafe fn set_bytes(&self, stream: Handle, _: u64, _: u8, _: usize) -> Result<()> {
         self.log.add("zero", stream)
+    }
+
+    unsafe fn launch_graph(&self, stream: Handle, _: Handle) -> Result<()> {
+        self.log.add("graph", stream)
     }
 
     fn create_stream(&self) -> Result<Handle> {
@@ -88,6 +96,12 @@ unsafe impl Backend for Recorder {
     answers! {
         destroy_stream(Handle) -> () = Ok(());
         destroy_event(Handle) -> () = Ok(());
+        is_stream_done(Handle) -> bool = Ok(false);
+        copy_rows(Handle, Rows, Rows, usize, usize) -> () = no_code();
+        set_rows(Handle, Rows, u8, usize, usize) -> () = no_code();
+        begin_capture(Handle) -> () = Ok(());
+        end_capture(Handle) -> Handle = Ok(NONE);
+        destroy_graph(Handle) -> () = Ok(());
         synchronize_event(Handle) -> () = Ok(());
         is_event_done(Handle) -> bool = Ok(false);
         elapsed_ms(Handle, Handle) -> f32 = no_code();
@@ -113,6 +127,11 @@ fn open() -> Result<(Device, Log)> {
         max_grid_dim: limit,
         max_grid_threads: 1,
         max_shared_bytes: 0,
+        threads_per_multiprocessor: 1,
+        cache_bytes: 0,
+        clock_khz: 0,
+        memory_clock_khz: 0,
+        memory_bus_bits: 0,
     };
     Ok((
         Device::of(Context::new(Box::new(Recorder {
@@ -142,16 +161,35 @@ fn only_conflicting_work_on_another_stream_waits() -> Result<()> {
 }
 
 #[test]
-fn memory_is_freed_only_after_the_work_that_uses_it() -> Result<()> {
+fn memory_is_reused_in_stream_order_and_freed_after_its_work() -> Result<()> {
     let (device, log) = open()?;
     let (owner, reader) = (device.default_stream(), device.new_stream()?);
     let source = owner.alloc_zeros::<u8>(1)?;
-    let _copy = reader.clone_dtod(&source)?;
-    log.take();
+    let (_copy, address) = (reader.clone_dtod(&source)?, source.device_ptr());
     drop(source);
     owner.synchronize()?;
-    reader.synchronize()?;
-    assert_eq!(log.take(), "wait 1, wait 2, free 0");
+    let elsewhere = owner.alloc_zeros::<u8>(1)?;
+    assert_ne!(elsewhere.device_ptr(), address);
+    assert_eq!(reader.alloc_zeros::<u8>(1)?.device_ptr(), address);
+    log.take();
+    assert_eq!((device.trim_memory(), &*log.take()), (512, "wait 2, free 0"));
+    Ok(())
+}
+
+#[test]
+fn a_graph_is_ordered_when_it_is_launched_and_keeps_its_memory() -> Result<()> {
+    let (device, log) = open()?;
+    let (first, second) = (device.default_stream(), device.new_stream()?);
+    let mut buffer = first.alloc_zeros::<u8>(1)?;
+    let graph = first.capture(|stream| stream.memset_zeros(&mut buffer))?;
+    assert!(!log.take().contains("follow"));
+    graph.launch(&second)?;
+    first.memset_zeros(&mut buffer)?;
+    assert_eq!(log.take(), "mark 1, follow 2, graph 2, mark 2, follow 1, zero 1");
+    drop(buffer);
+    assert_eq!(device.trim_memory(), 0);
+    drop(graph);
+    assert_eq!(device.trim_memory(), 512);
     Ok(())
 }
 
@@ -165,6 +203,6 @@ fn the_host_waits_for_the_copies_that_conflict() -> Result<()> {
 
     pinned.as_mut_slice()?;
     stream.memcpy_htod(&[1], &mut buffer)?;
-    assert_eq!(log.take(), "wait 1, copy 1, wait 1");
+    assert_eq!(log.take(), "wait 1, copy 1");
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 mod reports;
 
-pub use reports::{IndexReports, Report};
+pub use reports::{IndexReports, Report, Slot};
 
 use crate::launch::ArgumentList;
 use crate::{

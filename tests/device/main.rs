@@ -12,8 +12,11 @@ mod language;
 mod ldg;
 mod memory;
 mod probes;
+mod recordings;
+mod references;
 mod shapes;
 mod streams;
+mod textures;
 
 #[path = "../generated/program.rs"]
 mod program;
@@ -37,6 +40,8 @@ enum Scope {
     Large,
     /// All but `cpu:wave32`, if the build had the corpus.
     Corpus,
+    /// Those that can claim an old toolkit, if the build had the corpus.
+    Pycuda,
 }
 
 type Test = (&'static str, Scope, fn(&Device) -> Result<()>);
@@ -81,8 +86,10 @@ fn main() -> ExitCode {
         ldg::TESTS,
         memory::TESTS,
         probes::TESTS,
+        references::TESTS,
         shapes::TESTS,
         streams::TESTS,
+        textures::TESTS,
     ];
     let pinned = std::env::var("HIPSHIM_DEVICE").unwrap_or_default();
     let is_small = std::env::var_os("HIPSHIM_TEST_SMALL").is_some();
@@ -105,14 +112,14 @@ fn main() -> ExitCode {
         for &(name, scope, test) in all.concat().iter() {
             let applies = match scope {
                 Scope::Cpu => kind == DeviceKind::Cpu,
-                Scope::Hip => kind != DeviceKind::Cuda,
+                Scope::Hip | Scope::Pycuda => kind != DeviceKind::Cuda,
                 Scope::NotAmd => kind != DeviceKind::Rocm,
                 Scope::Corpus => device != "cpu:wave32",
                 Scope::All | Scope::Large => true,
             };
             let is_skipped = match scope {
                 Scope::Large if is_small => true,
-                Scope::Corpus if option_env!("HIPSHIM_CORPUS").is_none() => true,
+                Scope::Corpus | Scope::Pycuda if option_env!("HIPSHIM_CORPUS").is_none() => true,
                 _ => opened.is_err() && !is_required,
             };
             let trial =

@@ -1,9 +1,6 @@
 //! CUDA's functions, against what an NVIDIA GPU gave. `kernels/probes/probe.h` has the format.
-//!
-//! With `HIPSHIM_RECORD` set to a folder, an NVIDIA GPU writes new recordings there.
 
-use hipshim::{Device, DeviceKind, LaunchConfig, Result};
-use std::path::Path;
+use hipshim::{Device, LaunchConfig, Result};
 
 mod kernels {
     hipshim::include_kernels!("probes");
@@ -83,23 +80,7 @@ fn probe(device: &Device, name: &str) -> Result<()> {
     let mut rows = stream.clone_dtoh(&buffer)?;
     rows.retain(|row| row.text[0] != 0);
 
-    let file = format!("{name}.deflate");
-    if let Some(folder) =
-        std::env::var_os("HIPSHIM_RECORD").filter(|_| device.info().kind == DeviceKind::Cuda)
-    {
-        std::fs::write(
-            Path::new(&folder).join(file),
-            miniz_oxide::deflate::compress_to_vec(bytemuck::cast_slice(&rows), 10),
-        )
-        .unwrap();
-        return Ok(());
-    }
-    // Cargo runs a test in its package's folder.
-    let recorded = miniz_oxide::inflate::decompress_to_vec(
-        &std::fs::read(Path::new("recorded").join(file)).unwrap(),
-    )
-    .unwrap();
-    let recorded: Vec<Row> = bytemuck::pod_collect_to_vec(&recorded);
+    let recorded = crate::recordings::recorded(device, name, &rows);
     assert!(
         !rows.is_empty() && rows.iter().map(Row::text).eq(recorded.iter().map(Row::text)),
         "the probe has changed; record it again"

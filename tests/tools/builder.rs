@@ -131,6 +131,27 @@ fn a_launch_from_a_kernel_is_refused_with_the_cause() {
 }
 
 #[test]
+fn mipmaps_and_cubemaps_are_refused_with_the_cause() {
+    let project = Project::new();
+    for read in ["tex2DLod", "texCubemap"] {
+        let text = format!(
+            "__global__ void k(cudaTextureObject_t t, float* x) {{\n*x = {read}<float>(t, 0, 0, 0); }}"
+        );
+        assert_fails(
+            project.build("gfx90a").file(project.write("k.cu", text)),
+            &["k.cu:2:", read, "mipmaps or cubemaps"],
+        );
+    }
+}
+
+#[test]
+fn a_project_may_have_its_own_texture() {
+    let project = Project::new();
+    let text = "template <class T> struct texture { T x; };\n__global__ void k(texture<int> surface, int* x) { *x = surface.x; }";
+    project.build("gfx90a").file(project.write("k.cu", text)).try_compile("k").unwrap();
+}
+
+#[test]
 fn a_function_that_no_file_defines_is_an_error() {
     let project = Project::new();
     let source = project.write(

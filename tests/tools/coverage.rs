@@ -17,9 +17,8 @@ fn calls(text: &str) -> impl Iterator<Item = String> {
 }
 
 fn probed() -> HashSet<String> {
-    let files = std::fs::read_dir("recorded")
-        .unwrap()
-        .map(|file| std::fs::read(file.unwrap().path()).unwrap());
+    let entries = std::fs::read_dir("recorded").unwrap().map(|entry| entry.unwrap().path());
+    let files = entries.filter(|path| path.is_file()).map(|path| std::fs::read(path).unwrap());
     let rows: Vec<u8> =
         files.flat_map(|file| miniz_oxide::inflate::decompress_to_vec(&file).unwrap()).collect();
     rows.chunks(ROW)

@@ -14,12 +14,12 @@ fn list<T>(items: impl IntoIterator<Item = T>, write: impl Fn(T) -> String) -> S
     format!("&[{}]", items.into_iter().map(write).collect::<Vec<_>>().join(", "))
 }
 
-fn kernel(Kernel { symbol, parameters, refusal }: &Kernel) -> String {
+fn kernel(Kernel { symbol, parameters, refusal, references, .. }: &Kernel) -> String {
     let name = source_name(symbol);
     let parameters =
         list(parameters, |it| format!("Parameter {{ offset: {}, size: {} }}", it.offset, it.size));
     format!(
-        "\n        Kernel {{ name: {name:?}, symbol: {symbol:?}, parameters: {parameters}, refusal: {refusal:?} }}"
+        "\n        Kernel {{ name: {name:?}, symbol: {symbol:?}, parameters: {parameters}, references: &{references:?}, refusal: {refusal:?} }}"
     )
 }
 

@@ -21,6 +21,7 @@ mod image;
 mod interface;
 mod ir;
 mod jobs;
+mod rewrite;
 mod source;
 mod target;
 mod toolchain;

@@ -23,9 +23,11 @@ const BATCHES_PER_WORKER: u64 = 32;
 /// The rounds that a thread leaves to its helpers before it holds more than its share of blocks.
 const PATIENT_ROUNDS: u32 = 256;
 
+pub const RESIDENT_THREADS: u32 = 2048;
+
 /// How many blocks that wait for each other one thread holds.
 pub fn blocks_per_worker(threads: u32) -> u32 {
-    (2048 / threads).min(8)
+    (RESIDENT_THREADS / threads).min(8)
 }
 
 /// One launch, as its threads share it.

@@ -38,6 +38,8 @@ impl Kernel {
         FunctionLimits {
             max_threads: self.code.max_threads as u32,
             static_shared_bytes: self.code.shared_bytes.try_into().unwrap_or(u32::MAX),
+            registers: 0,
+            private_bytes: 0,
             needs_residency: self.code.uses_grid_barrier != 0,
         }
     }

@@ -1,11 +1,11 @@
 //! Device memory: host memory with readable padding on both sides.
 
 use super::abi::PADDING;
+use crate::backend::ALIGN;
 use std::alloc::Layout;
 use std::collections::BTreeMap;
 use std::sync::{PoisonError, RwLock};
 
-const ALIGN: usize = 256;
 const PAGE: usize = 4096;
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -43,6 +43,14 @@ impl Drop for Padded {
         // SAFETY: `new` allocated this, with this layout.
         unsafe { std::alloc::dealloc(self.start as *mut u8, self.layout) };
     }
+}
+
+/// The host's bytes that are free, and all of them.
+pub fn host_memory() -> (usize, usize) {
+    // SAFETY: the call only reads a setting.
+    let setting = |name| unsafe { libc::sysconf(name) }.max(0) as usize;
+    let page = setting(libc::_SC_PAGESIZE);
+    (setting(libc::_SC_AVPHYS_PAGES) * page, setting(libc::_SC_PHYS_PAGES) * page)
 }
 
 /// Who allocated a block, and so who may free it.

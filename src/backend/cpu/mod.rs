@@ -12,20 +12,20 @@ mod grid;
 mod library;
 mod memory;
 mod printf;
+mod queue;
 mod services;
 mod workers;
 
-use super::{Backend, Direction, FunctionLimits, Handle, Launch, Memory};
+use super::{Backend, Direction, FunctionLimits, Handle, Launch, Memory, Rows};
 use crate::{DeviceInfo, DeviceKind, Result, lock};
 use library::{Kernel, Library};
 use memory::Heap;
+use queue::{Queue, Recording};
 use std::ffi::CStr;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 use workers::Workers;
 
-/// Held while a stream works, which keeps the order between threads that share it.
-type Turn = Mutex<()>;
 type Moment = Mutex<Instant>;
 
 pub struct Cpu {
@@ -58,10 +58,13 @@ unsafe fn drop_handle<T>(handle: Handle) -> Result<()> {
 /// # Safety
 ///
 /// The stream must be alive.
-unsafe fn in_turn<T>(stream: Handle, work: impl FnOnce() -> T) -> Result<T> {
-    // SAFETY: by the caller's promise.
-    let _turn = lock(unsafe { of_handle::<Turn>(stream) });
-    Ok(work())
+unsafe fn in_turn<'a>(stream: Handle) -> std::sync::MutexGuard<'a, Queue> {
+    // SAFETY: by the caller's promise. The lock keeps the order between threads that share it.
+    lock(unsafe { of_handle::<Mutex<Queue>>(stream) })
+}
+
+fn start_of(rows: Rows, row: usize) -> *mut u8 {
+    (rows.address as usize + row * rows.pitch) as *mut u8
 }
 
 impl Cpu {
@@ -79,6 +82,11 @@ impl Cpu {
             max_grid_dim: (i32::MAX as u32, 65535, 65535),
             max_grid_threads: u32::MAX.into(),
             max_shared_bytes: 64 << 10,
+            threads_per_multiprocessor: grid::RESIDENT_THREADS,
+            cache_bytes: 0,
+            clock_khz: 1_000_000,
+            memory_clock_khz: 0,
+            memory_bus_bits: 0,
         };
         Ok(Self { info, heap: Arc::default(), workers })
     }
@@ -88,6 +96,10 @@ impl Cpu {
 unsafe impl Backend for Cpu {
     fn info(&self) -> &DeviceInfo {
         &self.info
+    }
+
+    fn memory_info(&self) -> Result<(usize, usize)> {
+        Ok(memory::host_memory())
     }
 
     fn allocate(&self, _: Memory, bytes: usize) -> Result<Option<u64>> {
@@ -107,27 +119,88 @@ unsafe impl Backend for Cpu {
         from: u64,
         bytes: usize,
     ) -> Result<()> {
-        // SAFETY: the seam's caller owes a live stream, and live ranges that lie apart.
-        unsafe { in_turn(stream, || (to as *mut u8).copy_from_nonoverlapping(from as _, bytes)) }
+        let [to, from] = [to, from].map(|address| Rows { address, pitch: bytes });
+        // SAFETY: the caller's promises are the same.
+        unsafe { self.copy_rows(stream, to, from, bytes, 1) }
     }
 
-    unsafe fn set_zero(&self, stream: Handle, to: u64, bytes: usize) -> Result<()> {
-        // SAFETY: the seam's caller owes a live stream and a live range.
-        unsafe { in_turn(stream, || (to as *mut u8).write_bytes(0, bytes)) }
+    unsafe fn copy_rows(
+        &self,
+        stream: Handle,
+        to: Rows,
+        from: Rows,
+        width: usize,
+        height: usize,
+    ) -> Result<()> {
+        // SAFETY: the seam's caller owes a live stream, and rows that are live whenever this runs.
+        unsafe {
+            in_turn(stream).run(move || {
+                (0..height).for_each(|row| start_of(to, row).copy_from(start_of(from, row), width))
+            })
+        }
+    }
+
+    unsafe fn set_bytes(&self, stream: Handle, to: u64, value: u8, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { self.set_rows(stream, Rows { address: to, pitch: bytes }, value, bytes, 1) }
+    }
+
+    unsafe fn set_rows(
+        &self,
+        stream: Handle,
+        to: Rows,
+        value: u8,
+        width: usize,
+        height: usize,
+    ) -> Result<()> {
+        // SAFETY: the seam's caller owes a live stream, and rows that are live whenever this runs.
+        unsafe {
+            in_turn(stream).run(move || {
+                (0..height).for_each(|row| start_of(to, row).write_bytes(value, width))
+            })
+        }
     }
 
     fn create_stream(&self) -> Result<Handle> {
-        Ok(into_handle(Turn::default()))
+        Ok(into_handle(Mutex::<Queue>::default()))
     }
 
     unsafe fn destroy_stream(&self, stream: Handle) -> Result<()> {
         // SAFETY: the seam's caller gives up a live stream.
-        unsafe { drop_handle::<Turn>(stream) }
+        unsafe { drop_handle::<Mutex<Queue>>(stream) }
     }
 
     unsafe fn synchronize(&self, stream: Handle) -> Result<()> {
         // SAFETY: the seam's caller owes a live stream.
-        unsafe { in_turn(stream, || ()) }
+        drop(unsafe { in_turn(stream) });
+        Ok(())
+    }
+
+    unsafe fn is_stream_done(&self, stream: Handle) -> Result<bool> {
+        // SAFETY: the seam's caller owes a live stream.
+        Ok(unsafe { of_handle::<Mutex<Queue>>(stream) }.try_lock().is_ok())
+    }
+
+    unsafe fn begin_capture(&self, stream: Handle) -> Result<()> {
+        // SAFETY: the seam's caller owes a live stream.
+        unsafe { in_turn(stream) }.recording = Some(Recording::default());
+        Ok(())
+    }
+
+    unsafe fn end_capture(&self, stream: Handle) -> Result<Handle> {
+        // SAFETY: the seam's caller owes a live stream.
+        Ok(into_handle(unsafe { in_turn(stream) }.recording.take().unwrap_or_default()))
+    }
+
+    unsafe fn launch_graph(&self, stream: Handle, graph: Handle) -> Result<()> {
+        // SAFETY: the seam's caller owes live handles, and keeps all that the graph uses.
+        let (_turn, graph) = unsafe { (in_turn(stream), of_handle::<Recording>(graph)) };
+        graph.iter().try_for_each(|step| step(self))
+    }
+
+    unsafe fn destroy_graph(&self, graph: Handle) -> Result<()> {
+        // SAFETY: the seam's caller gives up a live graph.
+        unsafe { drop_handle::<Recording>(graph) }
     }
 
     fn create_event(&self, _: bool) -> Result<Handle> {
@@ -141,7 +214,9 @@ unsafe impl Backend for Cpu {
 
     unsafe fn record_event(&self, event: Handle, stream: Handle) -> Result<()> {
         // SAFETY: the seam's caller owes live handles.
-        unsafe { in_turn(stream, || *lock(of_handle::<Moment>(event)) = Instant::now()) }
+        let (_turn, moment) = unsafe { (in_turn(stream), of_handle::<Moment>(event)) };
+        *lock(moment) = Instant::now();
+        Ok(())
     }
 
     unsafe fn wait_for_event(&self, _: Handle, _: Handle) -> Result<()> {
@@ -189,6 +264,6 @@ unsafe impl Backend for Cpu {
 
     unsafe fn launch(&self, stream: Handle, function: Handle, launch: &Launch) -> Result<()> {
         // SAFETY: the seam's caller owes live handles, the kernel's arguments, and a sound kernel.
-        unsafe { in_turn(stream, || grid::run(self, of_handle::<Kernel>(function), launch)) }?
+        unsafe { in_turn(stream).launch(self, of_handle::<Kernel>(function), launch) }
     }
 }

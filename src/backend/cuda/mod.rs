@@ -1,7 +1,8 @@
 //! NVIDIA GPUs, through the CUDA driver.
 
 use super::{
-    Backend, Direction, FunctionLimits, Handle, Launch, Memory, new_handle, output, text_at,
+    Backend, Direction, FunctionLimits, Handle, Launch, Memory, Rows, TextureUnits, new_handle,
+    output, text_at,
 };
 use crate::{DeviceInfo, DeviceKind, Error, LaunchConfig, Result};
 use cudarc::driver::sys::{self, CUdevice_attribute::*, CUfunction_attribute, CUresult};
@@ -19,6 +20,8 @@ macro_rules! call {
     };
 }
 
+mod textures;
+
 fn check(call: &'static str, status: CUresult) -> Result<()> {
     if status == CUresult::CUDA_SUCCESS {
         return Ok(());
@@ -34,6 +37,22 @@ fn check(call: &'static str, status: CUresult) -> Result<()> {
 
 fn has_status<T>(result: &Result<T>, status: CUresult) -> bool {
     matches!(result, Err(Error::Driver { code, .. }) if *code == status as u32)
+}
+
+fn is_done(query: Result<()>) -> Result<bool> {
+    if has_status(&query, CUresult::CUDA_ERROR_NOT_READY) {
+        Ok(false)
+    } else {
+        query.map(|()| true)
+    }
+}
+
+fn unless_out_of_memory<T>(result: Result<T>) -> Result<Option<T>> {
+    if has_status(&result, CUresult::CUDA_ERROR_OUT_OF_MEMORY) {
+        Ok(None)
+    } else {
+        result.map(Some)
+    }
 }
 
 pub struct Cuda {
@@ -87,6 +106,11 @@ impl Cuda {
             )?,
             max_grid_threads: u64::MAX,
             max_shared_bytes: get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
+            threads_per_multiprocessor: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
+            cache_bytes: get(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?,
+            clock_khz: get(CU_DEVICE_ATTRIBUTE_CLOCK_RATE)?,
+            memory_clock_khz: get(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)?,
+            memory_bus_bits: get(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)?,
         };
         Ok(Self {
             context: new_handle(|context| call!(cuDevicePrimaryCtxRetain(context, device)))?,
@@ -106,22 +130,31 @@ unsafe impl Backend for Cuda {
         &self.info
     }
 
+    fn texture_units(&self) -> Option<&dyn TextureUnits> {
+        Some(self)
+    }
+
+    fn memory_info(&self) -> Result<(usize, usize)> {
+        let (mut free, mut total) = (0, 0);
+        call!(self, cuMemGetInfo_v2(&raw mut free, &raw mut total))?;
+        Ok((free, total))
+    }
+
     fn allocate(&self, memory: Memory, bytes: usize) -> Result<Option<u64>> {
-        let block = match memory {
+        let everywhere = sys::CUmemAttach_flags::CU_MEM_ATTACH_GLOBAL as u32;
+        unless_out_of_memory(match memory {
+            Memory::Managed => {
+                output(0, |block| call!(self, cuMemAllocManaged(block, bytes, everywhere)))
+            }
             Memory::Device => output(0, |block| call!(self, cuMemAlloc_v2(block, bytes))),
             Memory::Pinned => new_handle(|block| call!(self, cuMemHostAlloc(block, bytes, 0)))
                 .map(|block| block.0 as u64),
-        };
-        if has_status(&block, CUresult::CUDA_ERROR_OUT_OF_MEMORY) {
-            Ok(None)
-        } else {
-            block.map(Some)
-        }
+        })
     }
 
     unsafe fn free(&self, memory: Memory, address: u64) -> Result<()> {
         match memory {
-            Memory::Device => call!(self, cuMemFree_v2(address)),
+            Memory::Device | Memory::Managed => call!(self, cuMemFree_v2(address)),
             Memory::Pinned => call!(self, cuMemFreeHost(address as _)),
         }
     }
@@ -141,14 +174,38 @@ unsafe impl Backend for Cuda {
             Direction::ToHost => {
                 call!(self, cuMemcpyDtoHAsync_v2(to as _, from, bytes, stream.0.cast()))
             }
+            Direction::Any => call!(self, cuMemcpyAsync(to, from, bytes, stream.0.cast())),
             Direction::WithinDevice => {
                 call!(self, cuMemcpyDtoDAsync_v2(to, from, bytes, stream.0.cast()))
             }
         }
     }
 
-    unsafe fn set_zero(&self, stream: Handle, to: u64, bytes: usize) -> Result<()> {
-        call!(self, cuMemsetD8Async(to, 0, bytes, stream.0.cast()))
+    unsafe fn copy_rows(
+        &self,
+        stream: Handle,
+        to: Rows,
+        from: Rows,
+        width: usize,
+        height: usize,
+    ) -> Result<()> {
+        let copy = textures::between(to, from, [width, height, 1], height);
+        call!(self, cuMemcpy3DAsync_v2(&raw const copy, stream.0.cast()))
+    }
+
+    unsafe fn set_bytes(&self, stream: Handle, to: u64, value: u8, bytes: usize) -> Result<()> {
+        call!(self, cuMemsetD8Async(to, value, bytes, stream.0.cast()))
+    }
+
+    unsafe fn set_rows(
+        &self,
+        stream: Handle,
+        to: Rows,
+        value: u8,
+        width: usize,
+        height: usize,
+    ) -> Result<()> {
+        call!(self, cuMemsetD2D8Async(to.address, to.pitch, value, width, height, stream.0.cast()))
     }
 
     fn create_stream(&self) -> Result<Handle> {
@@ -163,6 +220,31 @@ unsafe impl Backend for Cuda {
 
     unsafe fn synchronize(&self, stream: Handle) -> Result<()> {
         call!(self, cuStreamSynchronize(stream.0.cast()))
+    }
+
+    unsafe fn is_stream_done(&self, stream: Handle) -> Result<bool> {
+        is_done(call!(self, cuStreamQuery(stream.0.cast())))
+    }
+
+    unsafe fn begin_capture(&self, stream: Handle) -> Result<()> {
+        let mode = sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
+        call!(self, cuStreamBeginCapture_v2(stream.0.cast(), mode))
+    }
+
+    unsafe fn end_capture(&self, stream: Handle) -> Result<Handle> {
+        let plan = new_handle(|plan| call!(self, cuStreamEndCapture(stream.0.cast(), plan)))?;
+        let graph =
+            new_handle(|graph| call!(self, cuGraphInstantiateWithFlags(graph, plan.0.cast(), 0)));
+        call!(self, cuGraphDestroy(plan.0.cast())).ok();
+        graph
+    }
+
+    unsafe fn launch_graph(&self, stream: Handle, graph: Handle) -> Result<()> {
+        call!(self, cuGraphLaunch(graph.0.cast(), stream.0.cast()))
+    }
+
+    unsafe fn destroy_graph(&self, graph: Handle) -> Result<()> {
+        call!(self, cuGraphExecDestroy(graph.0.cast()))
     }
 
     fn create_event(&self, is_timed: bool) -> Result<Handle> {
@@ -191,12 +273,7 @@ unsafe impl Backend for Cuda {
     }
 
     unsafe fn is_event_done(&self, event: Handle) -> Result<bool> {
-        let state = call!(self, cuEventQuery(event.0.cast()));
-        if has_status(&state, CUresult::CUDA_ERROR_NOT_READY) {
-            Ok(false)
-        } else {
-            state.map(|()| true)
-        }
+        is_done(call!(self, cuEventQuery(event.0.cast())))
     }
 
     unsafe fn elapsed_ms(&self, start: Handle, end: Handle) -> Result<f32> {
@@ -227,8 +304,14 @@ unsafe impl Backend for Cuda {
                 dynamic
             )
         )?;
-        let max_threads = self.attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?;
-        Ok((function, FunctionLimits { max_threads, static_shared_bytes, needs_residency: false }))
+        let limits = FunctionLimits {
+            max_threads: self.attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
+            static_shared_bytes,
+            registers: self.attribute(function, CU_FUNC_ATTRIBUTE_NUM_REGS)?,
+            private_bytes: self.attribute(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)?,
+            needs_residency: false,
+        };
+        Ok((function, limits))
     }
 
     unsafe fn variable(&self, module: Handle, symbol: &CStr) -> Result<u64> {

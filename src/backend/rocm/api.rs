@@ -15,7 +15,8 @@ use std::sync::LazyLock;
 mod generated {
     use hip_sys::hiprt::{
         hipDeviceProp_t, hipDeviceProp_t as hipDeviceProp_tR0600, hipDeviceptr_t, hipEvent_t,
-        hipFunction_attribute, hipFunction_t, hipMemcpyKind, hipModule_t, hipStream_t,
+        hipFunction_attribute, hipFunction_t, hipGraph_t, hipGraphExec_t, hipMemcpyKind,
+        hipModule_t, hipStream_t, hipStreamCaptureMode,
     };
 
     /// An integer, since a newer runtime returns values that hip-sys's enum lacks.

@@ -3,7 +3,7 @@
 mod api;
 
 use super::{
-    Backend, Direction, FunctionLimits, Handle, Launch, Memory, new_handle, output, text_at,
+    Backend, Direction, FunctionLimits, Handle, Launch, Memory, Rows, new_handle, output, text_at,
 };
 use crate::{DeviceInfo, DeviceKind, Error, LaunchConfig, Result};
 use api::Api;
@@ -36,6 +36,10 @@ pub struct Rocm {
 
 fn has_status<T>(result: &Result<T>, status: hipError_t) -> bool {
     matches!(result, Err(Error::Driver { code, .. }) if *code == status as u32)
+}
+
+fn is_done(query: Result<()>) -> Result<bool> {
+    if has_status(&query, hipError_t::hipErrorNotReady) { Ok(false) } else { query.map(|()| true) }
 }
 
 impl Rocm {
@@ -79,6 +83,11 @@ impl Rocm {
             // The dispatch packet counts threads in 32 bits.
             max_grid_threads: u32::MAX.into(),
             max_shared_bytes: properties.sharedMemPerBlock as u32,
+            threads_per_multiprocessor: properties.maxThreadsPerMultiProcessor as u32,
+            cache_bytes: properties.l2CacheSize as u32,
+            clock_khz: properties.clockRate as u32,
+            memory_clock_khz: properties.memoryClockRate as u32,
+            memory_bus_bits: properties.memoryBusWidth as u32,
         };
         let has_cooperative_launch =
             properties.cooperativeLaunch != 0 && api.hipModuleLaunchCooperativeKernel.is_ok();
@@ -97,9 +106,16 @@ unsafe impl Backend for Rocm {
         &self.info
     }
 
+    fn memory_info(&self) -> Result<(usize, usize)> {
+        let (mut free, mut total) = (0, 0);
+        call!(self, hipMemGetInfo(&raw mut free, &raw mut total))?;
+        Ok((free, total))
+    }
+
     fn allocate(&self, memory: Memory, bytes: usize) -> Result<Option<u64>> {
         let block = new_handle(|block| match memory {
             Memory::Device => call!(self, hipMalloc(block, bytes)),
+            Memory::Managed => call!(self, hipMallocManaged(block, bytes, hip::hipMemAttachGlobal)),
             Memory::Pinned => call!(self, hipHostMalloc(block, bytes, hip::hipHostMallocDefault)),
         });
         if has_status(&block, hipError_t::hipErrorOutOfMemory) {
@@ -111,7 +127,7 @@ unsafe impl Backend for Rocm {
 
     unsafe fn free(&self, memory: Memory, address: u64) -> Result<()> {
         match memory {
-            Memory::Device => call!(self, hipFree(address as _)),
+            Memory::Device | Memory::Managed => call!(self, hipFree(address as _)),
             Memory::Pinned => call!(self, hipHostFree(address as _)),
         }
     }
@@ -128,12 +144,41 @@ unsafe impl Backend for Rocm {
             Direction::ToDevice => hipMemcpyKind::hipMemcpyHostToDevice,
             Direction::ToHost => hipMemcpyKind::hipMemcpyDeviceToHost,
             Direction::WithinDevice => hipMemcpyKind::hipMemcpyDeviceToDevice,
+            Direction::Any => hipMemcpyKind::hipMemcpyDefault,
         };
         call!(self, hipMemcpyAsync(to as _, from as _, bytes, kind, stream.0.cast()))
     }
 
-    unsafe fn set_zero(&self, stream: Handle, to: u64, bytes: usize) -> Result<()> {
-        call!(self, hipMemsetAsync(to as _, 0, bytes, stream.0.cast()))
+    unsafe fn copy_rows(
+        &self,
+        stream: Handle,
+        to: Rows,
+        from: Rows,
+        width: usize,
+        height: usize,
+    ) -> Result<()> {
+        let (kind, stream) = (hipMemcpyKind::hipMemcpyDefault, stream.0.cast());
+        let (target, source) = (to.address as _, from.address as _);
+        call!(
+            self,
+            hipMemcpy2DAsync(target, to.pitch, source, from.pitch, width, height, kind, stream)
+        )
+    }
+
+    unsafe fn set_bytes(&self, stream: Handle, to: u64, value: u8, bytes: usize) -> Result<()> {
+        call!(self, hipMemsetAsync(to as _, value.into(), bytes, stream.0.cast()))
+    }
+
+    unsafe fn set_rows(
+        &self,
+        stream: Handle,
+        to: Rows,
+        value: u8,
+        width: usize,
+        height: usize,
+    ) -> Result<()> {
+        let (target, stream) = (to.address as _, stream.0.cast());
+        call!(self, hipMemset2DAsync(target, to.pitch, value.into(), width, height, stream))
     }
 
     fn create_stream(&self) -> Result<Handle> {
@@ -148,6 +193,31 @@ unsafe impl Backend for Rocm {
 
     unsafe fn synchronize(&self, stream: Handle) -> Result<()> {
         call!(self, hipStreamSynchronize(stream.0.cast()))
+    }
+
+    unsafe fn is_stream_done(&self, stream: Handle) -> Result<bool> {
+        is_done(call!(self, hipStreamQuery(stream.0.cast())))
+    }
+
+    unsafe fn begin_capture(&self, stream: Handle) -> Result<()> {
+        let mode = hip::hipStreamCaptureMode::hipStreamCaptureModeRelaxed;
+        call!(self, hipStreamBeginCapture(stream.0.cast(), mode))
+    }
+
+    unsafe fn end_capture(&self, stream: Handle) -> Result<Handle> {
+        let plan = new_handle(|plan| call!(self, hipStreamEndCapture(stream.0.cast(), plan)))?;
+        let graph =
+            new_handle(|graph| call!(self, hipGraphInstantiateWithFlags(graph, plan.0.cast(), 0)));
+        call!(self, hipGraphDestroy(plan.0.cast())).ok();
+        graph
+    }
+
+    unsafe fn launch_graph(&self, stream: Handle, graph: Handle) -> Result<()> {
+        call!(self, hipGraphLaunch(graph.0.cast(), stream.0.cast()))
+    }
+
+    unsafe fn destroy_graph(&self, graph: Handle) -> Result<()> {
+        call!(self, hipGraphExecDestroy(graph.0.cast()))
     }
 
     fn create_event(&self, is_timed: bool) -> Result<Handle> {
@@ -172,12 +242,7 @@ unsafe impl Backend for Rocm {
     }
 
     unsafe fn is_event_done(&self, event: Handle) -> Result<bool> {
-        let state = call!(self, hipEventQuery(event.0.cast()));
-        if has_status(&state, hipError_t::hipErrorNotReady) {
-            Ok(false)
-        } else {
-            state.map(|()| true)
-        }
+        is_done(call!(self, hipEventQuery(event.0.cast())))
     }
 
     unsafe fn elapsed_ms(&self, start: Handle, end: Handle) -> Result<f32> {
@@ -196,13 +261,12 @@ unsafe impl Backend for Rocm {
         let function = new_handle(|function| {
             call!(self, hipModuleGetFunction(function, module.0.cast(), symbol.as_ptr()))
         })?;
+        use hipFunction_attribute::*;
         let limits = FunctionLimits {
-            max_threads: self.attribute(
-                function,
-                hipFunction_attribute::HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
-            )?,
-            static_shared_bytes: self
-                .attribute(function, hipFunction_attribute::HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?,
+            max_threads: self.attribute(function, HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
+            static_shared_bytes: self.attribute(function, HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?,
+            registers: self.attribute(function, HIP_FUNC_ATTRIBUTE_NUM_REGS)?,
+            private_bytes: self.attribute(function, HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)?,
             needs_residency: false,
         };
         Ok((function, limits))

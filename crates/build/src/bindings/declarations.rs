@@ -34,7 +34,19 @@ pub struct Kernel {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Variable {
     pub comment: String,
+    /// The texel of a reference.
     pub ty: Type,
+    pub reference: Option<Reference>,
+}
+
+/// The rest of a texture or surface reference's declaration, in CUDA's numbers.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Reference {
+    pub is_surface: bool,
+    pub shape: i32,
+    pub is_normalized: bool,
+    /// Negative for any.
+    pub filter: i32,
 }
 
 /// A parameter or a field.
@@ -52,6 +64,8 @@ pub enum Type {
     /// `void`, a function, or a type that is only declared.
     Unknown,
     Bool,
+    /// A texture or surface object, by the name of its parameter's type.
+    Object(String),
     /// A number or a vector, by its Rust path.
     Plain {
         path: String,

@@ -197,6 +197,11 @@ impl<'p> Type<'p> {
         self.0.kind
     }
 
+    pub fn first_template_argument(self) -> Self {
+        // SAFETY: as in `queries`.
+        ty(unsafe { clang_Type_getTemplateArgumentAsType(self.0, 0) })
+    }
+
     /// The fields of a record, also those of a template's instance.
     pub fn fields(self) -> Vec<Cursor<'p>> {
         // SAFETY: as in `queries`; `push` gets the list that it expects.

@@ -1,7 +1,7 @@
 //! Writes `Kernels`, which has one typed member for each kernel and variable.
 
 use super::ALLOW;
-use super::declarations::{Declarations, Kernel, Type};
+use super::declarations::{Declarations, Kernel, Reference, Type};
 use super::names::{Scope, documentation, split_parameters, words};
 use super::types::Types;
 use crate::image::Built;
@@ -97,20 +97,41 @@ pub fn of_unit(
     }
     for name in variables.keys() {
         let Some(Some(variable)) = declarations.variables.get(name) else { continue };
-        let ty = match &variable.ty {
-            Type::Unknown => continue,
-            Type::Array(element, _) => format!("[{}]", types.stored(element)),
-            other => types.stored(other),
+        let of = |ty: String| (format!("::hipshim::Variable<{ty}>"), String::new());
+        let (ty, extra) = match (&variable.ty, &variable.reference) {
+            (texel, Some(reference)) => slot(&types.stored(texel), reference)
+                .ok_or_else(|| format!("`{name}` is a cubemap, which hipshim does not have"))?,
+            (Type::Unknown, _) => continue,
+            (Type::Array(element, _), _) => of(format!("[{}]", types.stored(element))),
+            (other, _) => of(types.stored(other)),
         };
         let note = format!("`{name}` in `{}`.", built.unit.name());
-        members.push(member(
-            name,
-            documentation(&variable.comment, &note),
-            format!("::hipshim::Variable<{ty}>"),
-            "",
-        ));
+        members.push(member(name, documentation(&variable.comment, &note), ty, &extra));
     }
     Ok(members)
+}
+
+/// A reference's type, and the further arguments of its constructor.
+fn slot(texel: &str, reference: &Reference) -> Option<(String, String)> {
+    let Reference { is_surface, shape, is_normalized, filter } = *reference;
+    let shape = match shape {
+        1..=3 => format!("::hipshim::texture::D{shape}"),
+        0xf1 | 0xf2 => format!("::hipshim::texture::Layered{}", shape - 0xf0),
+        _ => return None,
+    };
+    let filter = match filter {
+        0 => "Some(::hipshim::texture::Filter::Point)",
+        1 => "Some(::hipshim::texture::Filter::Linear)",
+        _ => "None",
+    };
+    Some(if is_surface {
+        (format!("::hipshim::texture::SurfaceSlot<{texel}, {shape}>"), String::new())
+    } else {
+        let extra = format!(
+            ", ::core::option::Option::Some({is_normalized}), ::core::option::Option::{filter}"
+        );
+        (format!("::hipshim::texture::TextureSlot<{texel}, {shape}>"), extra)
+    })
 }
 
 fn check_layout(declared: &Kernel, compiled: &interface::Kernel) -> Result<(), String> {

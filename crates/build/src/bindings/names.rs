@@ -29,6 +29,8 @@ pub fn twin(cpp_name: &str) -> Option<(String, u64)> {
     let (name, align) = match cpp_name {
         "__half" => ("f16".into(), 2),
         "__half2" => ("Half2".into(), 4),
+        "hipshim::complex<float>" | "pycuda::complex<float>" => ("Complex<f32>".into(), 4),
+        "hipshim::complex<double>" | "pycuda::complex<double>" => ("Complex<f64>".into(), 8),
         "__nv_bfloat16" | "__hip_bfloat16" | "hip_bfloat16" => ("bf16".into(), 2),
         "__nv_bfloat162" | "__hip_bfloat162" => ("Bf162".into(), 4),
         _ => VECTORS

@@ -2,7 +2,7 @@
 #![allow(non_upper_case_globals, reason = "libclang's constants are matched by their own names")]
 
 use super::declarations::{
-    Body, Declarations, Definition, Kernel, Member, Type, TypeKey, Variable,
+    Body, Declarations, Definition, Kernel, Member, Reference, Type, TypeKey, Variable,
 };
 use super::libclang::{self, Cursor, Parsed};
 use super::names::{split_parameters, twin};
@@ -106,8 +106,17 @@ impl<'p> Reader<'p> {
                         || is_wanted(&item.name()) =>
                 {
                     let is_settable = item.linkage() == CXLinkage_External && !is_const(item.ty());
-                    let variable = is_settable
-                        .then(|| Variable { comment: item.comment(), ty: self.ty(item.ty()) });
+                    let (comment, reference) = (item.comment(), reference(item.ty().canonical()));
+                    let ty = if reference.is_some() {
+                        item.ty().canonical().first_template_argument()
+                    } else {
+                        item.ty()
+                    };
+                    let variable = (is_settable || reference.is_some()).then(|| Variable {
+                        comment,
+                        ty: self.ty(ty),
+                        reference,
+                    });
                     self.declarations.variables.insert(source_name(&item.symbol()), variable);
                 }
                 _ => {}
@@ -162,6 +171,8 @@ impl<'p> Reader<'p> {
             CXType_Typedef => match ty.declaration().name().as_str() {
                 "size_t" | "uintptr_t" => plain("usize".into()),
                 "ssize_t" | "ptrdiff_t" | "intptr_t" => plain("isize".into()),
+                "cudaTextureObject_t" | "CUtexObject" => Type::Object("TextureObject".into()),
+                "cudaSurfaceObject_t" | "CUsurfObject" => Type::Object("SurfaceObject".into()),
                 _ => self.ty(ty.declaration().aliased_type()),
             },
             CXType_Bool => Type::Bool,
@@ -274,6 +285,16 @@ impl<'p> Reader<'p> {
             fields,
         }
     }
+}
+
+/// Reads the `Declared` member that `hipshim/textures/references.h` gives a reference.
+fn reference(ty: libclang::Type) -> Option<Reference> {
+    let declared = ty.fields().last()?.ty().canonical().name();
+    let numbers = declared.strip_prefix("hipshim::detail::Declared<")?.strip_suffix('>')?;
+    let mut numbers = numbers.split(", ").map(|number| number.parse().ok());
+    let (shape, is_normalized, filter) =
+        (numbers.next()??, numbers.next()?? != 0, numbers.next()??);
+    Some(Reference { is_surface: ty.name().starts_with("surface"), shape, is_normalized, filter })
 }
 
 fn is_array(ty: libclang::Type) -> bool {

@@ -35,6 +35,7 @@ impl<'a> Types<'a> {
         match ty {
             Type::Unknown => "::hipshim::Void".into(),
             Type::Bool => "::hipshim::Bool".into(),
+            Type::Object(_) => "u64".into(),
             Type::Plain { path, .. } => path.clone(),
             Type::Pointer { to, .. } => format!("::hipshim::DevicePtr<{}>", self.stored(to)),
             Type::Array(element, length) => format!("[{}; {length}]", self.stored(element)),
@@ -46,6 +47,7 @@ impl<'a> Types<'a> {
     pub fn parameter(&self, ty: &Type) -> String {
         match ty {
             Type::Bool => "bool".into(),
+            Type::Object(name) => format!("::hipshim::param::{name}"),
             Type::Pointer { to, is_const } => {
                 let kind = if *is_const { "Const" } else { "Mut" };
                 match **to {
@@ -61,7 +63,7 @@ impl<'a> Types<'a> {
         match ty {
             Type::Unknown | Type::Bool => 1,
             Type::Plain { align, .. } => *align,
-            Type::Pointer { .. } => 8,
+            Type::Pointer { .. } | Type::Object(_) => 8,
             Type::Array(element, _) => self.align(element),
             Type::Defined(key) => self.definitions[key].align,
         }

@@ -1,6 +1,6 @@
 //! hipcc's device pass.
 
-use super::{Code, Compiler, Job};
+use super::{Code, Compiler, Job, Pass};
 use crate::interface::from_code_object;
 use crate::source::{Dialect, Source};
 use crate::{Error, Result, Target, files};
@@ -46,21 +46,62 @@ impl Compiler {
         command
     }
 
+    fn pass_command(&self, pass: Pass, job: &Job) -> Command {
+        let mut command = match pass {
+            Pass::Device => self.hipcc_command(job.target),
+            Pass::Host => self.hipcc().host_command(job.target.offload_arch().unwrap_or("gfx90a")),
+        };
+        // The host object carries linked code, so its own pass has nothing to link.
+        command.args((self.options.is_relocatable && pass == Pass::Device).then_some("-fgpu-rdc"));
+        command
+    }
+
+    /// Compiles the source, after any rewriting that it needs.
     pub(super) fn run_hipcc(
         &self,
         source: &Source,
+        pass: Pass,
+        flags: &[&str],
+        output: &str,
+        job: &mut Job,
+    ) -> Result<()> {
+        let Some(rewritten) = self.rewritten(source, pass, job)? else {
+            return self.run_hipcc_on_original(source, pass, flags, output, job);
+        };
+        let mut command = self.pass_command(pass, job);
+        // What these flags include is in the text already.
+        let mut own = self.options.hipcc_flags.iter();
+        while let Some(flag) = own.next() {
+            if flag == "-include" { _ = own.next() } else { _ = command.arg(flag) }
+        }
+        command
+            .args(NVCC_LENIENCE)
+            .args(["-nogpuinc", "-Wno-parentheses-equality", "-Wno-unused-value"])
+            .args(flags);
+        self.run(
+            command.args(["-x", "hip", &rewritten, &format!("-o{output}")]),
+            source,
+            job,
+            explain,
+        )
+    }
+
+    pub(super) fn run_hipcc_on_original(
+        &self,
+        source: &Source,
+        pass: Pass,
         flags: &[&str],
         output: &str,
         job: &mut Job,
     ) -> Result<()> {
         let headers = &self.headers;
-        let mut command = self.hipcc_command(job.target);
+        let mut command = self.pass_command(pass, job);
         // hipcc leaves an argument unquoted if it ends like an archive, so each folder ends in a slash.
         command.args(self.options.includes.iter().map(|folder| format!("-I{folder}/")));
         command
             .arg(format!("-I{headers}/include/"))
             .args(["-include", &self.write_defines(source, job)?]);
-        if matches!(job.target, Target::Cpu { .. }) {
+        if matches!(job.target, Target::Cpu { .. }) && pass == Pass::Device {
             command.args(["-DHIPSHIM_TARGET_CPU=1", "-include", "hipshim/cpu/services.h"]);
         }
         match source.dialect {
@@ -73,12 +114,16 @@ impl Compiler {
             ]),
             Dialect::Hip => command.arg(format!("-I{headers}/hip/")),
         };
+        command.args(
+            self.extra_headers(source, job.target, pass)
+                .into_iter()
+                .flat_map(|it| ["-include", it]),
+        );
         command.args(&self.options.hipcc_flags).args(flags);
-        command.args(self.options.is_relocatable.then_some("-fgpu-rdc"));
         job.list_inputs(&mut command);
         // A separate `-o` would go through a shell.
         command.args(["-x", "hip", &source.path, &format!("-o{output}")]);
-        self.run(&mut command, source, job.target, explain)?;
+        self.run(&mut command, source, job, explain)?;
         job.inputs.extend(job.prerequisites()?.into_iter().chain([source.path.clone()]));
         Ok(())
     }
@@ -93,13 +138,14 @@ impl Compiler {
         job: &mut Job,
     ) -> Result<()> {
         if !self.options.is_relocatable {
-            return self.run_hipcc(sources[0], &[flags, form].concat(), output, job);
+            return self.run_hipcc(sources[0], Pass::Device, &[flags, form].concat(), output, job);
         }
         let mut link = self.hipcc_command(job.target);
         for (number, source) in sources.iter().enumerate() {
             let bitcode = job.file(&format!("{number}.bc"));
             self.run_hipcc(
                 source,
+                Pass::Device,
                 &[flags, &["-c", "-emit-llvm", "--no-gpu-bundle-output"]].concat(),
                 &bitcode,
                 job,
@@ -113,7 +159,7 @@ impl Compiler {
             "/dev/null",
             &format!("-o{output}"),
         ]);
-        self.run(&mut link, sources[0], job.target, str::to_owned)
+        self.run(&mut link, sources[0], job, str::to_owned)
     }
 
     pub(super) fn code_object(&self, sources: &[&Source], job: &mut Job) -> Result<Code> {

@@ -54,7 +54,7 @@ impl Compiler {
             self.run(
                 command.args(["-x", "hip", &source.path, &format!("-o{output}")]),
                 &source,
-                target,
+                &job,
                 str::to_owned,
             )?;
             Ok(Made { value: output.clone(), inputs: job.prerequisites()?, output: Some(output) })
@@ -104,7 +104,7 @@ impl Compiler {
             "-o",
             &path,
         ]);
-        self.run(&mut clang, sources[0], job.target, str::to_owned)?;
+        self.run(&mut clang, sources[0], job, str::to_owned)?;
         Ok(Code { path, interface: lowered.interface })
     }
 }

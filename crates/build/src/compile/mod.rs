@@ -3,13 +3,14 @@
 mod amd;
 mod host;
 mod nvidia;
+mod rewriting;
 
 use crate::cache::{Cache, Made, prerequisites};
 use crate::interface::Interface;
 use crate::source::{Dialect, Source};
 use crate::{Error, Hipcc, Nvcc, Result, Target, cargo, files, headers};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, PoisonError};
@@ -24,6 +25,8 @@ pub struct Options {
     pub nvcc_flags: Vec<String>,
     pub is_relocatable: bool,
     pub is_checked: bool,
+    /// Whether to find every kernel's slow paths.
+    pub is_surveyed: bool,
 }
 
 #[derive(Clone, Debug, Hash)]
@@ -32,6 +35,12 @@ pub struct Define {
     pub value: String,
     /// The one source that it is for, if it is not for all.
     pub source: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pass {
+    Device,
+    Host,
 }
 
 /// One source, or all of them where they are linked.
@@ -75,11 +84,16 @@ pub struct Job<'a> {
     pub folder: &'a str,
     target: &'a Target,
     pub inputs: Vec<String>,
+    /// The file that stands for each source that was rewritten for the device pass.
+    rewritten: BTreeMap<String, String>,
+    /// The texture and surface references that those declare.
+    references: Vec<String>,
 }
 
 impl<'a> Job<'a> {
     pub fn new(folder: &'a str, target: &'a Target) -> Self {
-        Self { folder, target, inputs: Vec::new() }
+        let (inputs, rewritten, references) = Default::default();
+        Self { folder, target, inputs, rewritten, references }
     }
 
     fn file(&self, name: &str) -> String {
@@ -113,9 +127,7 @@ impl Compiler {
         })
     }
 
-    /// Writes the user's macros as a header, so that they never pass through a shell.
-    fn write_defines(&self, source: &Source, job: &Job) -> Result<String> {
-        let is_nvidia = matches!(job.target, Target::Nvidia(_));
+    fn defines(&self, source: &Source, is_nvidia: bool) -> String {
         let applies = |define: &&Define| {
             let is_nvccs_own =
                 define.name.starts_with("__CUDA_ARCH") || define.name.starts_with("__CUDACC_VER");
@@ -125,10 +137,20 @@ impl Compiler {
         let line = |Define { name, value, .. }: &Define| {
             format!("#undef {}\n#define {name} {value}\n", name.split('(').next().unwrap_or(name))
         };
+        // Host code learns the architecture from the list.
+        let listed = |define: &Define| {
+            let list = Define { name: "__CUDA_ARCH_LIST__".into(), ..define.clone() };
+            line(define) + &if define.name == "__CUDA_ARCH__" { line(&list) } else { String::new() }
+        };
+        self.options.defines.iter().filter(applies).map(listed).collect()
+    }
+
+    /// Writes the user's macros as a header, so that they never pass through a shell.
+    fn write_defines(&self, source: &Source, job: &Job) -> Result<String> {
         let path = job.file("defines.h");
         files::write(
             Path::new(&path),
-            self.options.defines.iter().filter(applies).map(line).collect::<String>(),
+            self.defines(source, matches!(job.target, Target::Nvidia(_))),
         )?;
         Ok(path)
     }
@@ -165,7 +187,8 @@ impl Compiler {
                 Target::Nvidia(name) => self.nvidia_binary(&sources, name, &mut job),
             };
             // A target that the toolchain lacks is the cause of whatever it printed.
-            let code = code.map_err(|error| self.check(target).err().unwrap_or(error))?;
+            let mut code = code.map_err(|error| self.check(target).err().unwrap_or(error))?;
+            self.annotate(&sources, &mut code.interface, &mut job)?;
             Ok(Made { output: Some(code.path.clone()), inputs: job.inputs, value: code })
         })?;
         for kernel in &code.interface.kernels {
@@ -183,10 +206,16 @@ impl Compiler {
     pub fn preprocess(&self, source: &Source, job: &mut Job) -> Result<String> {
         let output = job.file("preprocessed.ii");
         match job.target {
-            Target::Nvidia(name) => {
-                self.run_nvcc(source, name, &["-E", "-Xcompiler=-C", "-w"], "preprocessed.ii", job)?
+            Target::Nvidia(name) => self.run_nvcc_on_original(
+                source,
+                name,
+                &["-E", "-Xcompiler=-C", "-w"],
+                "preprocessed.ii",
+                job,
+            )?,
+            _ => {
+                self.run_hipcc_on_original(source, Pass::Device, &["-E", "-C", "-w"], &output, job)?
             }
-            _ => self.run_hipcc(source, &["-E", "-C", "-w"], &output, job)?,
         }
         let text = files::read_text(Path::new(&output))?;
         std::fs::remove_file(&output).map_err(Error::io(Path::new(&output)))?;
@@ -220,9 +249,13 @@ impl Compiler {
         &self,
         command: &mut Command,
         source: &Source,
-        target: &Target,
+        job: &Job,
         reword: impl Fn(&str) -> String,
     ) -> Result<()> {
+        // Clang leaves folders of its own behind. nvcc cannot take an odd path, and is run in this one.
+        let is_in_folder = command.get_current_dir().is_some();
+        let scratch = tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?;
+        command.env("TMPDIR", if is_in_folder { Path::new(".") } else { scratch.path() });
         let output = command.output().map_err(Error::io(Path::new(command.get_program())))?;
         let text = [output.stdout, output.stderr].concat();
         let text = reword(&String::from_utf8_lossy(&text));
@@ -235,6 +268,10 @@ impl Compiler {
             self.warn(&log);
             return Ok(());
         }
-        Err(Error::Compile { file: source.name.clone().into(), target: target.to_string(), log })
+        Err(Error::Compile {
+            file: source.name.clone().into(),
+            target: job.target.to_string(),
+            log,
+        })
     }
 }

@@ -3,7 +3,7 @@
 //! nvcc runs its own tools through a shell, and quotes too little for it. So it runs in the job's
 //! folder, on plain names there that link to the real paths.
 
-use super::{Code, Compiler, Job};
+use super::{Code, Compiler, Job, Pass};
 use crate::interface::{Interface, from_ptx};
 use crate::source::Source;
 use crate::{Error, Result, files};
@@ -24,8 +24,50 @@ impl Compiler {
         command
     }
 
-    /// `output` is a name in the job's folder.
+    fn nvcc_compile_command(&self, target: &str, flags: &[&str], job: &Job) -> Command {
+        let mut command = self.nvcc_command(job);
+        command.arg(format!("-arch={}", target.replace("sm_", "compute_")));
+        command.args(self.options.is_relocatable.then_some("-rdc=true"));
+        command.args(&self.options.nvcc_flags).args(flags);
+        command
+    }
+
+    /// Compiles the source, after any rewriting that it needs. `output` is a name in the job's folder.
     pub(super) fn run_nvcc(
+        &self,
+        source: &Source,
+        target: &str,
+        flags: &[&str],
+        output: &str,
+        job: &mut Job,
+    ) -> Result<()> {
+        let Some(rewritten) = self.rewritten(source, Pass::Device, job)? else {
+            return self.run_nvcc_on_original(source, target, flags, output, job);
+        };
+        let mut command = self.nvcc_compile_command(target, flags, job);
+        command.args(Path::new(&rewritten).file_name()).args(["-o", output]);
+        self.run(&mut command, source, job, |text| self.real_paths(source, text))
+    }
+
+    /// Each name in the job's folder, with the folder that it links to.
+    fn links<'a>(&'a self, source: &'a Source) -> Vec<(String, &'a Path)> {
+        let path = Path::new(&source.path);
+        let includes = self.options.includes.iter().enumerate();
+        let includes =
+            includes.map(|(number, it)| (format!("hipshim-include{number}"), Path::new(it)));
+        [("hipshim-source".to_owned(), path.parent().unwrap_or(path))]
+            .into_iter()
+            .chain(includes)
+            .collect()
+    }
+
+    fn real_paths(&self, source: &Source, text: &str) -> String {
+        self.links(source).iter().fold(text.to_owned(), |text, (name, path)| {
+            text.replace(&format!("{name}/"), &format!("{}/", path.display()))
+        })
+    }
+
+    pub(super) fn run_nvcc_on_original(
         &self,
         source: &Source,
         target: &str,
@@ -41,39 +83,30 @@ impl Compiler {
                 source.name
             )));
         }
-        let mut links = vec![("hipshim-source".to_owned(), path.parent().unwrap_or(path))];
-        links.extend(
-            self.options
-                .includes
-                .iter()
-                .enumerate()
-                .map(|(number, it)| (format!("hipshim-include{number}"), Path::new(it))),
-        );
+        let links = self.links(source);
         links.iter().try_for_each(|(name, path)| link(job, name, path))?;
         link(job, "headers", &Path::new(&self.headers).join("include"))?;
         self.write_defines(source, job)?;
-        let stub = format!("#include <hipshim/ldg.h>\n#include \"hipshim-source/{name}\"\n");
+        let headers = ["hipshim/ldg.h"].into_iter().chain(self.extra_headers(
+            source,
+            job.target,
+            Pass::Device,
+        ));
+        let stub = headers.map(|it| format!("#include <{it}>\n")).collect::<String>()
+            + &format!("#include \"hipshim-source/{name}\"\n");
         files::write(Path::new(&job.file("unit.cu")), stub)?;
 
-        let mut command = self.nvcc_command(job);
+        let mut command = self.nvcc_compile_command(target, flags, job);
         command.args(links[1..].iter().map(|(name, _)| format!("-I{name}")));
-        command.args([
-            "-Iheaders",
-            "-include",
-            "defines.h",
-            &format!("-arch={}", target.replace("sm_", "compute_")),
-        ]);
-        command.args(self.options.is_relocatable.then_some("-rdc=true"));
-        command
-            .args(&self.options.nvcc_flags)
-            .args(flags)
-            .args(["-MD", "-MF", "inputs.d", "unit.cu", "-o", output]);
-        let real_paths = |text: &str| {
-            links.iter().fold(text.to_owned(), |text, (name, path)| {
-                text.replace(&format!("{name}/"), &format!("{}/", path.display()))
-            })
+        // nvcc lists no inputs when it only preprocesses, but its host compiler does.
+        let listing = if flags.contains(&"-E") {
+            &["-Xcompiler=-MD,-MF,inputs.d"][..]
+        } else {
+            &["-MD", "-MF", "inputs.d"]
         };
-        self.run(&mut command, source, job.target, real_paths)?;
+        command.args(listing).args(["-Iheaders", "-include", "defines.h", "unit.cu", "-o", output]);
+        let real_paths = |text: &str| self.real_paths(source, text);
+        self.run(&mut command, source, job, real_paths)?;
         let inputs = job.prerequisites()?;
         job.inputs.extend(
             inputs.iter().map(|input| real_paths(input)).filter(|input| input.starts_with('/')),
@@ -121,7 +154,7 @@ impl Compiler {
         self.run(
             command.args(&names).args(["-fatbin", "-o", "code.fatbin"]),
             sources[0],
-            job.target,
+            job,
             str::to_owned,
         )?;
         Ok(Code { path: job.file("code.fatbin"), interface })

@@ -71,6 +71,7 @@ pub fn lower(module: &ir::Module, library: &ir::Module, settings: &Settings) -> 
             symbol: source.name.to_string(),
             parameters: argument_layout(source),
             refusal: program.as_ref().err().map(ToString::to_string),
+            ..Kernel::default()
         });
         if let Ok(program) = program {
             unit.add_kernel(source, &program, &context.data);

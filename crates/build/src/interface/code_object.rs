@@ -65,7 +65,7 @@ fn kernel(metadata: KernelMetadata) -> Kernel {
     let parameters = visible
         .map(|argument| Parameter { offset: argument.offset, size: argument.size })
         .collect();
-    Kernel { symbol: metadata.name, parameters, refusal: None }
+    Kernel { symbol: metadata.name, parameters, ..Kernel::default() }
 }
 
 /// A clang offload bundle of code objects, each with its target.

@@ -2,9 +2,11 @@
 
 mod code_object;
 mod ptx;
+mod reach;
 
 pub use code_object::{bundle, from_code_object};
 pub use ptx::from_ptx;
+pub use reach::Mentions;
 
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +20,7 @@ pub struct Interface {
 }
 
 impl Interface {
+    pub const PORTABLE_MATRICES: &str = "matrix products run without matrix instructions";
     /// Adds what is new in `other`. A template's instance may stand in both.
     pub fn merge(&mut self, mut other: Self) {
         other.kernels.retain(|new| self.kernels.iter().all(|old| old.symbol != new.symbol));
@@ -27,12 +30,16 @@ impl Interface {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Kernel {
     pub symbol: String,
     pub parameters: Vec<Parameter>,
     /// Why the kernel has no code for the CPU device.
     pub refusal: Option<String>,
+    /// The source names of the texture and surface references that it uses.
+    pub references: Vec<String>,
+    /// What it does in software. This is known only where the build had a reason to look.
+    pub slow_paths: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -42,7 +42,11 @@ pub fn from_ptx(ptx: &str) -> Result<Interface, String> {
             let symbol = header.trim_end_matches(['(', ')']).to_owned();
             // A kernel that is launched from another is declared before it is defined.
             interface.kernels.retain(|earlier| earlier.symbol != symbol);
-            interface.kernels.push(Kernel { symbol, parameters: pack(parameters), refusal: None });
+            interface.kernels.push(Kernel {
+                symbol,
+                parameters: pack(parameters),
+                ..Kernel::default()
+            });
         } else if (line.starts_with(".global ") || line.starts_with(".const "))
             && let Some(Declaration { name, size, .. }) = declaration(line)
         {

@@ -129,6 +129,19 @@ impl Hipcc {
         command
     }
 
+    /// A compile of host code alone.
+    pub(crate) fn host_command(&self, processor: &str) -> Command {
+        let mut command = command(&self.path, processor);
+        command.args([
+            "--cuda-host-only",
+            "-nogpulib",
+            "-fPIC",
+            "-std=c++17",
+            "-fno-color-diagnostics",
+        ]);
+        command
+    }
+
     /// Whether this toolchain can build for `target`, and else why not.
     pub fn check(&self, target: &Target) -> Result<()> {
         let Some(processor) = target.offload_arch() else {

@@ -16,6 +16,7 @@
 #include "barriers.h"
 #include "atomics.h"
 #include "memory.h"
+#include "textures.h"
 #include "runtime_api.h"
 #include <hipshim/config.h>
 #include <hipshim/ldg.h>

@@ -139,6 +139,12 @@ cudaError_t cudaEventQuery(cudaEvent_t);
 cudaError_t cudaEventElapsedTime(float*, cudaEvent_t start, cudaEvent_t end);
 }
 
+template <class T> cudaChannelFormatDesc cudaCreateChannelDesc();
+cudaError_t cudaCreateTextureObject(cudaTextureObject_t*, const cudaResourceDesc*,
+                                    const cudaTextureDesc*, const void*);
+cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t*, const cudaResourceDesc*);
+cudaError_t cudaDestroyTextureObject(cudaTextureObject_t);
+cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t);
 template <class T> cudaError_t cudaMalloc(T**, size_t bytes);
 template <class T> cudaError_t cudaMallocAsync(T**, size_t bytes, cudaStream_t);
 template <class T> cudaError_t cudaMallocHost(T**, size_t bytes, unsigned flags = 0);

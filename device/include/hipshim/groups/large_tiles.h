@@ -47,14 +47,16 @@ public:
     __threadfence_block();
     const unsigned before = thread_rank() % 32 == 0 ? atomicAdd_block(arrivals, 1u) : 0;
     const unsigned round = hipshim::detail::shuffle(before, 0, 32) / WARPS;
-    while (__atomic_load_n(arrivals, __ATOMIC_RELAXED) / WARPS == round) __builtin_amdgcn_s_sleep(1);
+    while (__atomic_load_n(arrivals, __ATOMIC_RELAXED) / WARPS == round)
+      __builtin_amdgcn_s_sleep(1);
     __threadfence_block();
   }
 
   /// The lanes among which `exchange` deals the warps' values.
   static __device__ thread_block_tile<WARPS> warps() { return {0, 1}; }
 
-  /// Each warp offers the value of its `lane`. A thread gets that of the warp of its rank in `warps`.
+  /// Each warp offers the value of its `lane`. A thread gets that of the warp of its rank in
+  /// `warps`.
   template <class T> static __device__ T exchange(T value, unsigned lane) {
     __shared__ hipshim::detail::Storage<T> offers[32];
     const unsigned rank = thread_group(0).thread_rank();

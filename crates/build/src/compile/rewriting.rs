@@ -1,0 +1,120 @@
+//! The steps around the compiler that only some sources need: rewriting, and a look at what kernels use.
+
+use super::{Compiler, Job, Pass};
+use crate::interface::{Interface, Mentions};
+use crate::rewrite::{self, Needs};
+use crate::source::{Dialect, Source};
+use crate::{Result, Target, files};
+use std::path::{Path, PathBuf};
+
+/// The IR as the front end wrote it, in which hipshim's functions still have their names.
+const OUTLINE: [&str; 5] = ["-O0", "-w", "-nogpulib", "-Xclang", "-disable-llvm-passes"];
+
+impl Compiler {
+    fn needs(&self, source: &Source) -> Needs {
+        if source.dialect != Dialect::Cuda {
+            return Needs::default();
+        }
+        let flags = &self.options.hipcc_flags;
+        let values_of = |name: &'static str| {
+            flags.iter().enumerate().filter_map(move |(index, flag)| {
+                match flag.strip_prefix(name)? {
+                    "" => flags.get(index + 1).map(PathBuf::from),
+                    joined => Some(joined.into()),
+                }
+            })
+        };
+        let mut folders: Vec<PathBuf> = self.options.includes.iter().map(Into::into).collect();
+        folders.extend(["-I", "-isystem", "-iquote"].into_iter().flat_map(values_of));
+        let forced = values_of("-include").flat_map(|name| {
+            folders.iter().map(|it| it.join(&name)).chain([name.clone()]).collect::<Vec<_>>()
+        });
+        rewrite::scan(
+            forced.chain([source.path.clone().into()]).collect(),
+            &folders,
+            &self.defines(source, false),
+        )
+    }
+
+    /// The headers that rewritten text rests on.
+    pub(super) fn extra_headers(
+        &self,
+        source: &Source,
+        _target: &Target,
+        _pass: Pass,
+    ) -> Vec<&'static str> {
+        self.needs(source)
+            .references()
+            .then_some("hipshim/textures/references.h")
+            .into_iter()
+            .collect()
+    }
+
+    /// The file to compile in place of the source, if that needs rewriting.
+    pub(super) fn rewritten(
+        &self,
+        source: &Source,
+        pass: Pass,
+        job: &mut Job,
+    ) -> Result<Option<String>> {
+        if let Some(done) = job.rewritten.get(&source.path) {
+            return Ok(Some(done.clone()));
+        }
+        let needs = self.needs(source);
+        if !needs.references() {
+            return Ok(None);
+        }
+        // nvcc takes this ending for preprocessed CUDA.
+        let name = format!("{}.cup", job.rewritten.len());
+        let path = job.file(&name);
+        match job.target {
+            Target::Nvidia(target) if pass == Pass::Device => {
+                self.run_nvcc_on_original(source, target, &["-E"], &name, job)?
+            }
+            _ => self.run_hipcc_on_original(source, pass, &["-E"], &path, job)?,
+        }
+        let (text, references) =
+            rewrite::make_references_device(&files::read(Path::new(&path))?, pass == Pass::Host);
+        files::write(Path::new(&path), text)?;
+        job.references.extend(references);
+        job.rewritten.insert(source.path.clone(), path.clone());
+        Ok(Some(path))
+    }
+
+    pub(super) fn outline(&self, sources: &[&Source], job: &mut Job) -> Result<String> {
+        let path = job.file("outline.ll");
+        self.device_pass(sources, &OUTLINE, &["-S", "-emit-llvm"], &path, job)?;
+        let text = files::read_text(Path::new(&path));
+        std::fs::remove_file(&path).ok();
+        text
+    }
+
+    /// Finds each kernel's references and slow paths, where there may be any that matter.
+    pub(super) fn annotate(
+        &self,
+        sources: &[&Source],
+        interface: &mut Interface,
+        job: &mut Job,
+    ) -> Result<()> {
+        let has_references = !job.references.is_empty();
+        let has_matrices = || sources.iter().any(|source| self.needs(source).matrices);
+        match job.target {
+            Target::Nvidia(_) if has_references => {
+                let texts = (0..sources.len())
+                    .map(|number| files::read_text(Path::new(&job.file(&format!("{number}.ptx")))));
+                Mentions::in_ptx(&texts.collect::<Result<String>>()?)
+                    .annotate(interface, &job.references);
+            }
+            Target::Nvidia(_) => {}
+            target
+                if has_references
+                    || self.options.is_surveyed
+                    || (matches!(target, Target::Amd(_)) && has_matrices()) =>
+            {
+                Mentions::in_ir(&self.outline(sources, job)?).annotate(interface, &job.references);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}

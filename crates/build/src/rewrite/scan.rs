@@ -1,0 +1,84 @@
+//! Looks through a source and the project's headers, so that only a file that needs rewriting pays for it.
+
+use super::lexer::{Kind, Token, tokens};
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+/// What the text mentions, also in branches that are not compiled.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Needs {
+    pub assembly: bool,
+    pub matrices: bool,
+    mentions_references: bool,
+    /// Since CUDA 12 a project may have a `texture` or a `surface` of its own.
+    defines_namesake: bool,
+}
+
+impl Needs {
+    pub fn references(self) -> bool {
+        self.mentions_references && !self.defines_namesake
+    }
+
+    /// Returns the names that it includes.
+    fn read<'t>(&mut self, text: &'t [u8]) -> Vec<&'t [u8]> {
+        let (all, mut included) = (tokens(text, false), Vec::new());
+        for (index, token) in all.iter().enumerate() {
+            let (before, after) = (index.checked_sub(1).map(|it| &all[it]), all.get(index + 1));
+            let follows = |texts| before.is_some_and(|it: &Token| it.is_any(texts));
+            match (token.text, after) {
+                (b"asm" | b"__asm" | b"__asm__", _) => self.assembly = true,
+                (b"wmma", _) => self.matrices = true,
+                (b"texture" | b"surface", Some(_))
+                    if follows(&["struct", "class", "namespace", "using"]) =>
+                {
+                    self.defines_namesake = true;
+                }
+                (b"texture" | b"surface", Some(next))
+                    if next.is("<") && !follows(&[":", ".", ">"]) =>
+                {
+                    self.mentions_references |= all[index..]
+                        .iter()
+                        .take_while(|it| !it.is_any(&[";", ")"]))
+                        .any(|it| it.is(">"));
+                }
+                (b"include", Some(next)) if follows(&["#"]) => match next.kind {
+                    Kind::String => included.extend(next.text.get(1..next.text.len() - 1)),
+                    _ if next.is("<") => {
+                        included.extend(text[next.start + 1..].split(|&it| it == b'>').next())
+                    }
+                    // A macro could name any file.
+                    _ => self.assembly = true,
+                },
+                (word, _) => {
+                    self.mentions_references |= word.starts_with(b"HIPSHIM_TEXTURE_")
+                        || word.starts_with(b"HIPSHIM_SURFACE_");
+                }
+            }
+        }
+        included
+    }
+}
+
+/// `roots` are the source and any files that flags include. `macros` is the text of the build's own.
+pub fn scan(roots: Vec<PathBuf>, folders: &[PathBuf], macros: &str) -> Needs {
+    let (mut needs, mut seen, mut waiting) = (Needs::default(), HashSet::new(), roots);
+    needs.read(macros.as_bytes());
+    while let Some(path) = waiting.pop() {
+        if !path.canonicalize().is_ok_and(|real| seen.insert(real)) {
+            continue;
+        }
+        // The compiler says what is wrong with a file that cannot be read.
+        let text = std::fs::read(&path).unwrap_or_default();
+        for name in needs.read(&text) {
+            let places = path.parent().into_iter().chain(folders.iter().map(PathBuf::as_path));
+            waiting.extend(
+                places
+                    .map(|folder: &Path| folder.join(OsStr::from_bytes(name)))
+                    .filter(|it| it.is_file()),
+            );
+        }
+    }
+    needs
+}

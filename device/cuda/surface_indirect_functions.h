@@ -1,0 +1,2 @@
+// Every .cu file has what this header gives device code.
+#include <hipshim/cuda/prelude.h>

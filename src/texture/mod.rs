@@ -1,0 +1,27 @@
+#![doc = include_str!("../../docs/textures.md")]
+
+mod array;
+mod dimensions;
+mod format;
+mod object;
+mod sampler;
+mod slot;
+mod software;
+mod storage;
+mod view;
+
+pub use array::Array;
+pub use dimensions::{D1, D2, D3, Dimensions, Layered1, Layered2};
+pub use format::Texel;
+pub use sampler::{AddressMode, Filter, Sampler};
+pub use slot::{Binding, SurfaceSlot, TextureSlot};
+pub use view::{Surface, Texture};
+
+pub(crate) use format::{Channel, Format};
+pub(crate) use object::Object;
+pub(crate) use sampler::Sampling;
+pub(crate) use storage::{ArrayLayout, Region, Storage};
+
+fn refuse<T>(cause: String) -> crate::Result<T> {
+    Err(crate::Error::Texture(cause))
+}
