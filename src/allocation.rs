@@ -48,6 +48,11 @@ impl Allocation {
         Self { context, address, bytes, usage: Usage::default() }
     }
 
+    /// A second owner of the same memory.
+    pub fn share(&self) -> Self {
+        Self { usage: self.usage.clone(), ..*self }
+    }
+
     pub fn span(&self) -> Span<'_> {
         Span { context: self.context, usage: &self.usage, address: self.address, bytes: self.bytes }
     }

@@ -12,6 +12,9 @@ pub struct Buffer<T> {
 }
 
 impl<T: Element> Buffer<T> {
+    pub(crate) fn of(allocation: Allocation, len: usize) -> Self {
+        Self { allocation, len, element: PhantomData }
+    }
     /// A shared view of all elements.
     pub fn as_view(&self) -> View<'_, T> {
         View::new(self.allocation.span(), self.len)
@@ -30,7 +33,7 @@ impl Stream {
     ///
     /// Each element must be written before it is read.
     pub unsafe fn alloc<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
-        Ok(Buffer { allocation: Allocation::on_stream::<T>(self, len)?, len, element: PhantomData })
+        Ok(Buffer::of(Allocation::on_stream::<T>(self, len)?, len))
     }
 
     /// A buffer of zeros.

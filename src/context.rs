@@ -50,31 +50,32 @@ pub struct Context {
     /// Launches that need the whole device write to this, so no two wait on each other's blocks.
     pub residency: Mutex<Usage>,
     pub builtin: OnceLock<Module>,
+    pub runtime: crate::runtime::DeviceState,
 }
 
 impl Context {
     /// A context lasts as long as the process, as the drivers' own do.
     pub fn new(backend: Box<dyn Backend>) -> &'static Self {
-        let (pool, retired, has_retired, staging, residency, builtin) = Default::default();
+        let (pool, retired, has_retired, staging, residency, builtin, runtime) = Default::default();
         Box::leak(Box::new(Self {
             backend,
             pool,
             retired,
             has_retired,
             staging,
-            residency,
-            builtin,
-        }))
+            residency, builtin, runtime }))
     }
 
-    pub fn open(kind: DeviceKind, number: usize) -> Result<&'static Self> {
-        static OPEN: Mutex<Vec<((DeviceKind, usize), &Context)>> = Mutex::new(Vec::new());
+    /// Only the CPU device has a choice of wave size.
+    pub fn open(kind: DeviceKind, ordinal: usize, wave_size: u32) -> Result<&'static Self> {
+        static OPEN: Mutex<Vec<&Context>> = Mutex::new(Vec::new());
         let mut open = lock(&OPEN);
-        if let Some((_, context)) = open.iter().find(|(key, _)| *key == (kind, number)) {
+        let is_it = |it: &DeviceInfo| (it.kind, it.ordinal) == (kind, ordinal) && (kind != DeviceKind::Cpu || it.wave_size == wave_size);
+        if let Some(context) = open.iter().find(|context| is_it(context.info())) {
             return Ok(context);
         }
-        let context = Self::new(backend::open(kind, number)?);
-        open.push(((kind, number), context));
+        let context = Self::new(backend::open(kind, ordinal, wave_size)?);
+        open.push(context);
         Ok(context)
     }
 
@@ -119,8 +120,10 @@ impl Context {
         Ok(Some((Block { memory, address, bytes }, Marks::default())))
     }
 
-    pub fn kept_bytes(&self) -> usize {
-        lock(&self.pool).kept_bytes()
+    /// The bytes that are free or kept, and all bytes.
+    pub fn memory_info(&self) -> Result<(usize, usize)> {
+        let (free, total) = self.backend.memory_info()?;
+        Ok((total.min(free + lock(&self.pool).kept_bytes()), total))
     }
 
     /// Frees all that is kept or retired, and returns the bytes that were kept.

@@ -73,11 +73,11 @@ impl Device {
     /// `HIPSHIM_DEVICE=rocm` or `cuda` pins the back end.
     pub fn new(ordinal: usize) -> Result<Self> {
         match pin()? {
-            Some(Pin::Gpu(kind)) => Self::of(Context::open(kind, ordinal)?),
+            Some(Pin::Gpu(kind)) => Self::of(Context::open(kind, ordinal, 0)?),
             Some(Pin::Cpu(_)) => Err(Error::NoDevice(
                 "`Device::new` needs a GPU, but HIPSHIM_DEVICE pins the CPU".into(),
             )),
-            None => first_gpu(|kind| Self::of(Context::open(kind, ordinal)?)),
+            None => first_gpu(|kind| Self::of(Context::open(kind, ordinal, 0)?)),
         }
     }
 
@@ -99,8 +99,8 @@ impl Device {
     }
 
     fn first_usable(kind: DeviceKind) -> Result<Self> {
-        let first = Context::open(kind, 0)?;
-        let mut all = (0..).map_while(|ordinal| Context::open(kind, ordinal).ok());
+        let first = Context::open(kind, 0, 0)?;
+        let mut all = (0..).map_while(|ordinal| Context::open(kind, ordinal, 0).ok());
         match all
             .find(|context| crate::targets().any(|target| context.info().fit(target).is_some()))
         {
@@ -115,12 +115,12 @@ impl Device {
 
     /// The AMD GPU with this number, whatever `HIPSHIM_DEVICE` says.
     pub fn rocm(ordinal: usize) -> Result<Self> {
-        Self::of(Context::open(DeviceKind::Rocm, ordinal)?)
+        Self::of(Context::open(DeviceKind::Rocm, ordinal, 0)?)
     }
 
     /// The NVIDIA GPU with this number, whatever `HIPSHIM_DEVICE` says.
     pub fn cuda(ordinal: usize) -> Result<Self> {
-        Self::of(Context::open(DeviceKind::Cuda, ordinal)?)
+        Self::of(Context::open(DeviceKind::Cuda, ordinal, 0)?)
     }
 
     /// The CPU device, at the first wave size that the program was built for.
@@ -139,7 +139,7 @@ impl Device {
                 built_targets()
             )));
         }
-        Self::of(Context::open(DeviceKind::Cpu, wave_size as usize)?)
+        Self::of(Context::open(DeviceKind::Cpu, 0, wave_size)?)
     }
 
     pub(crate) fn context(&self) -> &'static Context {
@@ -163,8 +163,7 @@ impl Device {
 
     /// The bytes of memory that are free, counting those that hipshim keeps for reuse, and all bytes.
     pub fn mem_get_info(&self) -> Result<(usize, usize)> {
-        let (free, total) = self.context().backend.memory_info()?;
-        Ok((total.min(free + self.context().kept_bytes()), total))
+        self.context().memory_info()
     }
 
     /// Hands the memory that is kept for reuse back to the driver, and returns its bytes.

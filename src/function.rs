@@ -105,6 +105,40 @@ impl Function {
         self.0.parameters.unwrap_or_default()
     }
 
+    pub(crate) fn references(&self) -> impl Iterator<Item = &'static str> {
+        self.0.references.iter().map(|&(name, _)| name)
+    }
+
+    pub(crate) fn max_dynamic_shared_bytes(&self) -> u32 {
+        self.0.unit.context.info().max_shared_bytes.saturating_sub(self.0.limits.static_shared_bytes)
+    }
+
+    pub(crate) fn constant_bytes(&self) -> usize {
+        self.0.unit.variables().iter().filter(|it| it.is_constant).map(|it| it.size).sum()
+    }
+
+    /// The blocks and threads that fill the device best, with the largest such block. Zero is no limit.
+    pub(crate) fn fullest_launch(&self, limit: u32, shared_bytes: impl Fn(u32) -> usize) -> Result<(u32, u32)> {
+        let info = self.0.unit.context.info();
+        let most = self.max_threads_per_block().min(if limit == 0 { u32::MAX } else { limit });
+        let mut best = (0, 0);
+        for threads in (1..=most.div_ceil(info.wave_size)).rev().map(|waves| most.min(waves * info.wave_size)) {
+            let blocks = self.blocks_per_multiprocessor(threads, shared_bytes(threads))? * info.multiprocessors;
+            if blocks * threads > best.0 * best.1 {
+                best = (blocks, threads);
+            }
+        }
+        Ok(best)
+    }
+
+    /// As CUDA answers: a block that cannot be launched fits zero times.
+    pub(crate) fn blocks_per_multiprocessor(&self, threads: u32, shared_bytes: usize) -> Result<u32> {
+        match self.resident_blocks(threads, shared_bytes.try_into().unwrap_or(u32::MAX)) {
+            Err(Error::Launch { .. }) => Ok(0),
+            blocks => Ok(blocks? / self.0.unit.context.info().multiprocessors),
+        }
+    }
+
     /// How many such blocks the device holds at once.
     pub fn resident_blocks(&self, threads: u32, shared_mem_bytes: u32) -> Result<u32> {
         self.check_block(LaunchConfig::new(1, threads).with_shared_mem(shared_mem_bytes))?;
@@ -195,7 +229,7 @@ impl Function {
     /// Queues the writes that point the kernel's references at what this launch binds to them.
     fn set_references(&self, stream: &Stream, arguments: &ArgumentList) -> Result<()> {
         let unit = &self.0.unit;
-        for &(name, address) in &self.0.references {
+        for &(name, address) in self.0.references.iter().filter(|_| !arguments.has_set_references) {
             let handle = arguments.bound_to(unit, name).map_err(|problem| self.refusal(problem))?;
             let variable = View::new(unit.span((address, size_of::<u64>())), 1);
             stream.put(&handle, &mut ViewMut::new(variable))?;

@@ -3,6 +3,7 @@
 use crate::allocation::Span;
 use crate::backend::Lent;
 use crate::context::Context;
+use crate::image::Parameter;
 use crate::module::Unit;
 use crate::param::{Loan, Null, Pointer};
 use crate::texture::Binding;
@@ -22,6 +23,8 @@ pub struct ArgumentList<'a> {
     lent: SmallVec<[Lent; 8]>,
     owners: SmallVec<[(&'static Context, &'a Usage, Access); 8]>,
     bindings: Vec<Binding<'a>>,
+    /// Whether C++ host code has written the references itself.
+    pub(crate) has_set_references: bool,
 }
 
 impl<'a> ArgumentList<'a> {
@@ -81,6 +84,18 @@ impl<'a> ArgumentList<'a> {
         self.words.truncate(words);
         self.places.truncate(places);
         self.lent[lent..].iter_mut().for_each(|lent| lent.argument = None);
+    }
+
+    /// As a driver does, lets a parameter take the start of a longer value, and ignores extra values.
+    pub(crate) fn fit_to(&mut self, parameters: &[Parameter]) {
+        if !parameters.is_empty() {
+            self.places.truncate(parameters.len());
+        }
+        for ((_, size), parameter) in self.places.iter_mut().zip(parameters) {
+            *size = parameter.size.min(*size);
+        }
+        let count = self.places.len();
+        self.lent.iter_mut().for_each(|lent| lent.argument = lent.argument.filter(|&it| it < count));
     }
 
     pub(crate) fn sizes(&self) -> impl ExactSizeIterator<Item = usize> {

@@ -211,6 +211,22 @@ impl Module {
         }
     }
 
+    pub(crate) fn variable_span(&self, name: &str) -> Result<Span<'_>> {
+        let (unit, name) = self.unit_with_variable(name)?;
+        Ok(self.unit(unit).span(self.unit(unit).place_of(name)?))
+    }
+
+    /// Compilers agree on a name in the source, where their symbols and suffixes differ.
+    pub(crate) fn name_of_symbol<'a>(&self, symbol: &'a str) -> &'a str {
+        let codes = self.0.units.iter().flat_map(|unit| unit.described).flat_map(|unit| unit.codes);
+        let mut all = codes.flat_map(|code| {
+            let kernels = code.kernels.iter().map(|it| (it.symbol, it.name));
+            kernels.chain(code.variables.iter().map(|it| (it.symbol, it.name)))
+        });
+        let stem = |symbol: &'a str| symbol.split('.').next().filter(|_| !symbol.ends_with(".managed"));
+        all.find(|(known, _)| stem(known) == stem(symbol)).map_or(symbol, |(_, name)| name)
+    }
+
     /// The kernels and variables that this device has.
     pub fn symbols(&self) -> impl Iterator<Item = Symbol> {
         self.0.units.iter().flat_map(|unit| {

@@ -137,6 +137,10 @@ impl<'a, M: Loan<'a>> Loans<'a> for Vec<M> {
     }
 }
 
+impl<'a> Loans<'a> for () {
+    fn push_all(self, _: &mut ArgumentList<'a>) {}
+}
+
 impl<'a> Arguments<'a, ()> for () {
     fn push_all(self, _: &mut ArgumentList<'a>) {}
 }

@@ -46,8 +46,17 @@ impl Stream {
 
     pub(crate) fn around(context: &'static Context, handle: Handle, is_borrowed: bool) -> Self {
         let owner = Arc::new(Owner(Timeline::new(context, handle, is_borrowed)));
-        lock(&LIVE).insert(handle.0 as usize, Arc::downgrade(&owner));
+        // Every device has a null stream.
+        if !handle.0.is_null() {
+            lock(&LIVE).insert(handle.0 as usize, Arc::downgrade(&owner));
+        }
         Self(owner)
+    }
+
+    /// The stream with this handle, which may be another library's.
+    pub(crate) fn borrowed(context: &'static Context, handle: Handle) -> Self {
+        let null = handle.0.is_null().then(|| crate::runtime::streams::null_stream(context).ok()).flatten();
+        null.cloned().or_else(|| Self::with_handle(handle)).unwrap_or_else(|| Self::around(context, handle, true))
     }
 
     pub(crate) fn with_handle(handle: Handle) -> Option<Self> {

@@ -3,7 +3,21 @@
 use crate::allocation::Span;
 use crate::{Buffer, DevicePtr, Element};
 use std::marker::PhantomData;
-use std::ops::{Bound, RangeBounds};
+use std::ops::{Bound, Range, RangeBounds};
+
+pub(crate) fn bounds_within(bounds: impl RangeBounds<usize>, len: usize) -> Option<Range<usize>> {
+    let start = match bounds.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(start) => start.checked_add(1)?,
+        Bound::Unbounded => 0,
+    };
+    let end = match bounds.end_bound() {
+        Bound::Included(end) => end.checked_add(1)?,
+        Bound::Excluded(&end) => end,
+        Bound::Unbounded => len,
+    };
+    (start <= end && end <= len).then_some(start..end)
+}
 
 /// A shared range of a [`Buffer`], as `&[T]` is of a `Vec`.
 pub struct View<'a, T> {
@@ -59,17 +73,8 @@ impl<'a, T: Element> View<'a, T> {
     }
 
     fn range(self, range: impl RangeBounds<usize>) -> Option<Self> {
-        let start = match range.start_bound() {
-            Bound::Included(&start) => start,
-            Bound::Excluded(start) => start.checked_add(1)?,
-            Bound::Unbounded => 0,
-        };
-        let end = match range.end_bound() {
-            Bound::Included(end) => end.checked_add(1)?,
-            Bound::Excluded(&end) => end,
-            Bound::Unbounded => self.len,
-        };
-        let len = end.checked_sub(start).filter(|_| end <= self.len)?;
+        let range = bounds_within(range, self.len)?;
+        let (start, len) = (range.start, range.len());
         Some(Self::new(self.span.part(start * size_of::<T>(), len * size_of::<T>()), len))
     }
 

@@ -49,6 +49,7 @@ pub enum Direction {
 }
 
 /// Rows of bytes that start `pitch` apart.
+#[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct Rows {
     pub address: u64,
@@ -101,6 +102,11 @@ pub unsafe trait Backend: Send + Sync {
 
     /// Without them, textures are sampled in software.
     fn texture_units(&self) -> Option<&dyn TextureUnits> {
+        None
+    }
+
+    /// Sets one of CUDA's limits if there is a value, and returns it. `None` if the device has none.
+    fn limit(&self, _number: u32, _value: Option<usize>) -> Option<Result<usize>> {
         None
     }
 
@@ -170,17 +176,38 @@ pub unsafe trait Backend: Send + Sync {
     unsafe fn launch(&self, stream: Handle, function: Handle, launch: &Launch) -> Result<()>;
 }
 
-/// The CPU's `number` is its wave size; a GPU's is its ordinal.
-pub fn open(kind: DeviceKind, number: usize) -> Result<Box<dyn Backend>> {
+/// The CPU stands for two devices, so that code for several GPUs can be tested.
+pub fn count(kind: DeviceKind) -> Result<usize> {
     match kind {
         #[cfg(all(feature = "rocm", not(doc)))]
-        DeviceKind::Rocm => Ok(Box::new(rocm::Rocm::open(number)?)),
+        DeviceKind::Rocm => rocm::Rocm::count(),
         #[cfg(feature = "cuda")]
-        DeviceKind::Cuda => Ok(Box::new(cuda::Cuda::open(number)?)),
+        DeviceKind::Cuda => cuda::Cuda::count(),
         #[cfg(feature = "cpu")]
-        DeviceKind::Cpu => Ok(Box::new(cpu::Cpu::open(number as u32)?)),
+        DeviceKind::Cpu => Ok(2),
         #[allow(unreachable_patterns, reason = "all features may be on")]
         _ => Err(Error::NoDevice(format!("hipshim was built without its `{kind}` feature"))),
+    }
+}
+
+#[cfg_attr(not(feature = "cpu"), allow(unused_variables, reason = "a GPU has its own wave size"))]
+pub fn open(kind: DeviceKind, ordinal: usize, wave_size: u32) -> Result<Box<dyn Backend>> {
+    let count = count(kind)?;
+    match kind {
+        #[cfg(all(feature = "rocm", not(doc)))]
+        DeviceKind::Rocm if ordinal < count => Ok(Box::new(rocm::Rocm::open(ordinal)?)),
+        #[cfg(feature = "cuda")]
+        DeviceKind::Cuda if ordinal < count => Ok(Box::new(cuda::Cuda::open(ordinal)?)),
+        #[cfg(feature = "cpu")]
+        DeviceKind::Cpu if ordinal < count => Ok(Box::new(cpu::Cpu::open(ordinal, wave_size)?)),
+        _ => {
+            let found = match kind {
+                DeviceKind::Rocm => format!("HIP finds {count} AMD GPUs"),
+                DeviceKind::Cuda => format!("CUDA finds {count} NVIDIA GPUs"),
+                DeviceKind::Cpu => format!("the CPU stands for {count} devices"),
+            };
+            Err(Error::NoDevice(format!("{found}, so none has the number {ordinal}")))
+        }
     }
 }
 
@@ -200,7 +227,7 @@ fn new_handle<T>(call: impl FnOnce(*mut *mut T) -> Result<()>) -> Result<Handle>
 /// # Safety
 ///
 /// `text` must be null or a C string.
-unsafe fn text_at(text: *const std::ffi::c_char) -> String {
+pub unsafe fn text_at(text: *const std::ffi::c_char) -> String {
     if text.is_null() {
         return String::new();
     }

@@ -18,7 +18,7 @@ pub use slot::{Binding, SurfaceSlot, TextureSlot};
 pub use view::{Surface, Texture};
 
 pub(crate) use format::{Channel, Format};
-pub(crate) use object::Object;
+pub(crate) use object::{Object, PITCH_ALIGN};
 pub(crate) use sampler::Sampling;
 pub(crate) use storage::{ArrayLayout, Region, Storage};
 

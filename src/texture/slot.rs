@@ -32,16 +32,12 @@ pub struct Binding<'a> {
     unit: &'a Unit,
     name: &'static str,
     object: &'a Object,
-    texels: Option<(Span<'a>, Access)>,
+    texels: Span<'a>,
+    access: Access,
     mismatch: Option<&'static str>,
 }
 
-impl<'a> Binding<'a> {
-    /// The caller keeps the texels alive, and in order with the launch.
-    pub(crate) fn untracked(unit: &'a Unit, name: &'static str, object: &'a Object) -> Self {
-        Self { unit, name, object, texels: None, mismatch: None }
-    }
-
+impl Binding<'_> {
     pub(crate) fn is_for(&self, unit: &Unit, name: &str) -> bool {
         std::ptr::eq(self.unit, unit) && self.name == name
     }
@@ -59,9 +55,7 @@ impl<'a> Binding<'a> {
 
 impl<'a, 'b: 'a> Loan<'a> for Binding<'b> {
     fn push_loan(self, list: &mut ArgumentList<'a>) {
-        if let Some((texels, access)) = self.texels {
-            self.object.push(list, texels, access);
-        }
+        self.object.push(list, self.texels, self.access);
         list.push_binding(self);
     }
 }
@@ -92,8 +86,8 @@ impl<T: Texel, D> TextureSlot<T, D> {
         } else {
             self.filter.is_some_and(|it| it != sampler.filter).then_some("its filter")
         };
-        let texels = Some((texture.texels, Access::Read));
-        Binding { texels, mismatch, ..Binding::untracked(&self.unit, self.name, &texture.object) }
+        let (object, texels) = (&texture.object, texture.texels);
+        Binding { unit: &self.unit, name: self.name, object, texels, access: Access::Read, mismatch }
     }
 }
 
@@ -111,8 +105,8 @@ impl<T, D> SurfaceSlot<T, D> {
     where
         T: sealed::Takes<U>,
     {
-        let texels = Some((surface.texels, Access::Write));
-        Binding { texels, ..Binding::untracked(&self.unit, self.name, &surface.object) }
+        let (object, texels) = (&surface.object, surface.texels);
+        Binding { unit: &self.unit, name: self.name, object, texels, access: Access::Write, mismatch: None }
     }
 }
 

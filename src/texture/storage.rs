@@ -47,6 +47,7 @@ impl ArrayLayout {
 }
 
 /// A box within an array, and the memory on the other side of its copy. x counts bytes.
+#[repr(C)]
 pub struct Region {
     pub start: [usize; 3],
     pub size: [usize; 3],

@@ -45,6 +45,11 @@ impl<T> DevicePtr<T> {
         self.0
     }
 
+    /// The address as C code takes it. The host must not read through it.
+    pub const fn as_ptr(self) -> *mut T {
+        self.0 as *mut T
+    }
+
     /// The same address, as a pointer to another type.
     pub const fn cast<U>(self) -> DevicePtr<U> {
         DevicePtr::new(self.0)

@@ -8,7 +8,7 @@ const COMMON_AMD_TARGETS: [&str; 5] = ["gfx90a", "gfx942", "gfx1030", "gfx1100",
 /// The oldest PTX that CUDA 13 writes. Every later GPU runs it.
 const PORTABLE_PTX: &str = "compute_75";
 
-fn is_build_script() -> bool {
+pub fn is_build_script() -> bool {
     env::var_os("OUT_DIR").is_some() && env::var_os("NUM_JOBS").is_some()
 }
 
@@ -24,6 +24,12 @@ pub fn watch(path: &str) {
     if is_build_script() {
         println!("cargo::rerun-if-changed={path}");
     }
+}
+
+/// Passes on an `-l` or `-L` flag.
+pub fn link(flag: &str) {
+    let (kind, value) = flag.split_at(2);
+    println!("cargo::rustc-link-{}={value}", if kind == "-l" { "lib" } else { "search" });
 }
 
 pub fn warn(message: &str) {

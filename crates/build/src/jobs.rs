@@ -1,6 +1,6 @@
 //! Runs jobs in parallel, within Cargo's limit.
 
-use crate::{Error, Result};
+use crate::{Error, Result, cargo};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, OnceLock, mpsc};
@@ -10,8 +10,8 @@ use std::{io, thread};
 const STACK_BYTES: usize = 512 << 20;
 
 static JOB_SERVER: LazyLock<io::Result<jobserver::Client>> = LazyLock::new(|| {
-    // SAFETY: nothing else in this crate opens or closes the descriptors that Cargo hands down.
-    let inherited = unsafe { jobserver::Client::from_env() };
+    // SAFETY: nothing else in a build script opens or closes the descriptors that Cargo hands down.
+    let inherited = cargo::is_build_script().then(|| unsafe { jobserver::Client::from_env() }).flatten();
     inherited.map_or_else(|| jobserver::Client::new(thread::available_parallelism()?.get() - 1), Ok)
 });
 

@@ -21,13 +21,14 @@ mod image;
 mod interface;
 mod ir;
 mod jobs;
+mod packed;
 mod rewrite;
 mod source;
 mod target;
 mod toolchain;
 
 pub use bindings::libclang_version;
-pub use build::Build;
+pub use build::{Blocker, Build, FileReport};
 pub use cargo::{Backends, default_targets, is_documenting, publish_targets};
 pub use error::{Error, Result};
 pub use gpus::{amd_gpus, nvidia_gpus};

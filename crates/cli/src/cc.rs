@@ -1,82 +1,30 @@
 use crate::Result;
-use hipshim_build::{Backends, Build, Target};
+use crate::arguments::{Arguments, is_amd};
 use std::path::PathBuf;
 
-#[derive(clap::Args)]
-pub struct Arguments {
-    /// The source, or several with --rdc.
-    #[arg(required = true)]
-    sources: Vec<PathBuf>,
-    /// Writes a bundle of code objects, which hipModuleLoad takes.
-    #[arg(long, required = true)]
-    genco: bool,
-    /// The output. By default it is the source's name with .co, in this folder.
-    #[arg(short)]
-    output: Option<PathBuf>,
-    /// Targets such as gfx942. By default they are HIPSHIM_ARCH's, or this machine's GPUs.
-    #[arg(long, value_name = "TARGETS")]
-    offload_arch: Vec<String>,
-    /// A folder to search for headers.
-    #[arg(short = 'I', value_name = "FOLDER")]
-    includes: Vec<PathBuf>,
-    /// A macro to define.
-    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
-    defines: Vec<String>,
-    /// The optimisation level.
-    #[arg(short = 'O', value_name = "LEVEL")]
-    level: Option<String>,
-    /// Links device code across the sources.
-    #[arg(long)]
-    rdc: bool,
-    /// Further flags for hipcc.
-    #[arg(last = true)]
-    flags: Vec<String>,
-}
+pub const HELP: &str = "\
+  -c                      Writes an object file with host and device code
+  --genco                 Writes a bundle of code objects, which hipModuleLoad takes
+  -o FILE                 The output. By default it is the source's name with .o or .co
+  --offload-arch TARGETS  Such as gfx942. By default HIPSHIM_ARCH's, or this machine's GPUs
+  --rdc                   Links device code across the sources
+  nvcc's flags            Such as -I, -D, -O3, -std, -gencode, -Xcompiler and --use_fast_math";
 
-fn default_targets() -> Result<Vec<Target>> {
-    // HIPSHIM_ARCH may name targets of every kind, and only then is no other toolchain sought.
-    let is_listed = std::env::var_os("HIPSHIM_ARCH").is_some_and(|list| !list.is_empty());
-    let mut targets =
-        hipshim_build::default_targets(Backends { rocm: true, cuda: is_listed, cpu: true })?;
-    targets.retain(|target| matches!(target, Target::Amd(_)));
-    if targets.is_empty() {
-        Err("no AMD target is set: pass --offload-arch, such as --offload-arch=gfx942".into())
-    } else {
-        Ok(targets)
+pub fn run(words: &[String]) -> Result<()> {
+    let mut arguments = Arguments::read(words, &["-c", "--compile", "--genco"])?;
+    let is_bundle = arguments.has("--genco");
+    if is_bundle == (arguments.has("-c") || arguments.has("--compile")) {
+        return Err("pass either -c or --genco".into());
     }
-}
-
-pub fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { sources, output, offload_arch, includes, defines, level, rdc, flags, .. } =
-        arguments;
-    let output = output.clone().unwrap_or_else(|| {
-        PathBuf::from(sources[0].file_name().unwrap_or_default()).with_extension("co")
-    });
-    if sources.iter().any(|source| {
-        source
-            .canonicalize()
-            .is_ok_and(|source| output.canonicalize().is_ok_and(|output| output == source))
-    }) {
+    arguments.choose_targets(|target| !is_bundle || is_amd(target))?;
+    let Arguments { mut build, paths, output, rest, .. } = arguments;
+    let name = PathBuf::from(paths[0].file_name().unwrap_or_default());
+    let output = output.unwrap_or_else(|| name.with_extension(if is_bundle { "co" } else { "o" }));
+    if output.canonicalize().is_ok_and(|output| paths.iter().any(|it| it.canonicalize().is_ok_and(|it| it == output))) {
         return Err(format!("the output {} is a source", output.display()).into());
     }
     let scratch = tempfile::tempdir()?;
-    let mut build = Build::new();
-    build.files(sources).rdc(*rdc).out_dir(scratch.path());
-    if offload_arch.is_empty() {
-        build.targets(default_targets()?)
-    } else {
-        build.targets(offload_arch)
-    };
-    for folder in includes {
-        build.include(folder);
-    }
-    let spelled = defines
-        .iter()
-        .map(|define| format!("-D{define}"))
-        .chain(level.iter().map(|level| format!("-O{level}")));
-    for flag in spelled.chain(flags.iter().cloned()) {
-        build.flag(&flag);
-    }
-    let bundle = build.try_bundle()?;
-    std::fs::write(&output, bundle).map_err(|error| format!("{}: {error}", output.display()).into())
+    build.files(paths).flags(rest).out_dir(scratch.path());
+    let bytes = if is_bundle { build.try_bundle() } else { build.try_object() }?;
+    std::fs::write(&output, bytes).map_err(|error| format!("{}: {error}", output.display()).into())
 }

@@ -68,12 +68,12 @@ fn start_of(rows: Rows, row: usize) -> *mut u8 {
 }
 
 impl Cpu {
-    pub fn open(wave_size: u32) -> Result<Self> {
+    pub fn open(ordinal: usize, wave_size: u32) -> Result<Self> {
         let workers = Workers::get()?;
         // An AMD GPU's limits, so that a launch that passes here passes there.
         let info = DeviceInfo {
             kind: DeviceKind::Cpu,
-            ordinal: 0,
+            ordinal,
             name: "CPU".into(),
             target: format!("cpu:wave{wave_size}"),
             wave_size,

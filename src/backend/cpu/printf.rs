@@ -31,6 +31,8 @@ impl Output {
     pub fn flush(&self) {
         let pending = std::mem::take(&mut *lock(&self.0));
         if !pending.is_empty() {
+            // SAFETY: null flushes every C stream, so that what host code printed before comes first.
+            unsafe { libc::fflush(std::ptr::null_mut()) };
             print!("{}", String::from_utf8_lossy(&pending));
         }
     }

@@ -62,20 +62,19 @@ pub struct Cuda {
 }
 
 impl Cuda {
-    pub fn open(ordinal: usize) -> Result<Self> {
+    pub fn count() -> Result<usize> {
         // SAFETY: a library of this name is the CUDA driver.
         if !unsafe { sys::is_culib_present() } {
             return Err(Error::NoDevice("the CUDA driver (libcuda) was not found".into()));
         }
         let count =
             call!(cuInit(0)).and_then(|()| output(0, |count| call!(cuDeviceGetCount(count))));
-        let count = if has_status(&count, CUresult::CUDA_ERROR_NO_DEVICE) { 0 } else { count? };
-        let Some(number) = c_int::try_from(ordinal).ok().filter(|&number| number < count) else {
-            return Err(Error::NoDevice(format!(
-                "CUDA finds {count} NVIDIA GPUs, so none has the number {ordinal}"
-            )));
-        };
-        let device = output(0, |device| call!(cuDeviceGet(device, number)))?;
+        Ok(if has_status(&count, CUresult::CUDA_ERROR_NO_DEVICE) { 0 } else { count? as usize })
+    }
+
+    /// The ordinal is below the count, and asking for that has started the driver.
+    pub fn open(ordinal: usize) -> Result<Self> {
+        let device = output(0, |device| call!(cuDeviceGet(device, ordinal as c_int)))?;
         let get = |attribute| {
             output(0, |value| call!(cuDeviceGetAttribute(value, attribute, device)))
                 .map(|value| value as u32)
@@ -132,6 +131,13 @@ unsafe impl Backend for Cuda {
 
     fn texture_units(&self) -> Option<&dyn TextureUnits> {
         Some(self)
+    }
+
+    fn limit(&self, number: u32, value: Option<usize>) -> Option<Result<usize>> {
+        use sys::CUlimit::*;
+        let limit = *[CU_LIMIT_STACK_SIZE, CU_LIMIT_PRINTF_FIFO_SIZE, CU_LIMIT_MALLOC_HEAP_SIZE].get(number as usize)?;
+        let set = value.map_or(Ok(()), |value| call!(self, cuCtxSetLimit(limit, value)));
+        Some(set.and_then(|()| output(0, |value| call!(self, cuCtxGetLimit(value, limit)))))
     }
 
     fn memory_info(&self) -> Result<(usize, usize)> {

@@ -43,18 +43,18 @@ fn is_done(query: Result<()>) -> Result<bool> {
 }
 
 impl Rocm {
-    pub fn open(ordinal: usize) -> Result<Self> {
+    pub fn count() -> Result<usize> {
         let api = api::api()?;
         let count = output(0, |count| {
             // SAFETY: the count goes to a local.
             api.check("hipGetDeviceCount", unsafe { api.hipGetDeviceCount(count) })
         });
-        let count = if has_status(&count, hipError_t::hipErrorNoDevice) { 0 } else { count? };
-        let Some(number) = c_int::try_from(ordinal).ok().filter(|&number| number < count) else {
-            return Err(Error::NoDevice(format!(
-                "HIP finds {count} AMD GPUs, so none has the number {ordinal}"
-            )));
-        };
+        Ok(if has_status(&count, hipError_t::hipErrorNoDevice) { 0 } else { count? as usize })
+    }
+
+    /// The ordinal is below the count.
+    pub fn open(ordinal: usize) -> Result<Self> {
+        let (api, number) = (api::api()?, ordinal as c_int);
         let mut properties = MaybeUninit::<hip::hipDeviceProp_t>::zeroed();
         // SAFETY: this entry point fills the struct of HIP 5, which holds only integers. Its strings
         // end within their arrays.

@@ -28,6 +28,7 @@ impl Declarations {
 pub struct Kernel {
     pub comment: String,
     pub parameters: Vec<Member>,
+    pub result: Type,
     pub has_launch_bounds: bool,
 }
 

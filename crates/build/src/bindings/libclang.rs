@@ -157,6 +157,7 @@ impl<'p> Cursor<'p> {
         comment -> String = clang_Cursor_getRawCommentText then text;
         ty -> Type<'p> = clang_getCursorType then ty;
         aliased_type -> Type<'p> = clang_getTypedefDeclUnderlyingType then ty;
+        result_type -> Type<'p> = clang_getCursorResultType then ty;
         enum_base -> Type<'p> = clang_getEnumDeclIntegerType then ty;
         enum_value -> i64 = clang_getEnumConstantDeclValue then std::convert::identity;
         offset_bits -> Option<u64> = clang_Cursor_getOffsetOfField then amount;

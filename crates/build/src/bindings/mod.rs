@@ -1,6 +1,7 @@
 //! Typed Rust bindings: the compiled code says what exists, and libclang says what type it has.
 
 mod declarations;
+mod host;
 mod libclang;
 mod members;
 mod names;
@@ -10,10 +11,11 @@ mod types;
 pub use libclang::libclang_version;
 
 use crate::cache::Made;
-use crate::compile::{Compiler, Job};
+use crate::compile::{Compiler, HostObject, Job, Pass};
 use crate::image::Built;
 use crate::interface::{Interface, source_name};
-use crate::{Error, Result, jobs};
+use crate::source::Source;
+use crate::{Error, Result, Target, jobs};
 use declarations::Declarations;
 use std::collections::{BTreeMap, BTreeSet};
 use types::Types;
@@ -24,10 +26,12 @@ const ALLOW: &str = "#[allow(dead_code, nonstandard_style, missing_docs, clippy:
 pub fn write(
     compiler: &Compiler,
     built: &[Built],
+objects: &[HostObject],
     mapped: &BTreeMap<String, String>,
 ) -> Result<String> {
     let declarations = jobs::run_all(built, |built| declarations(compiler, built))?;
-    let definitions: BTreeMap<_, _> = declarations.iter().flat_map(|unit| &unit.types).collect();
+    let functions = jobs::run_all(objects, |it| read_source(compiler, &it.source, &it.target, Pass::Host, &it.functions))?;
+    let definitions: BTreeMap<_, _> = declarations.iter().chain(&functions).flat_map(|unit| &unit.types).collect();
     for name in mapped.keys().filter(|name| definitions.keys().all(|key| key.name != **name)) {
         compiler.warn(&format!(
             "`map_type` names `{name}`, which is not a struct or enum of any kernel or variable"
@@ -42,7 +46,8 @@ pub fn write(
             found.map_err(|problem| Error::Input(format!("{}: {problem}", built.unit.name())))?,
         );
     }
-    Ok(types.write_all() + &members::write(&all))
+    let host = (!objects.is_empty()).then(|| host::write(&functions, &types, |message| compiler.warn(message)));
+    Ok(types.write_all() + &members::write(&all) + &host.unwrap_or_default())
 }
 
 fn source_names(interface: &Interface) -> BTreeSet<String> {
@@ -67,23 +72,19 @@ fn declarations(compiler: &Compiler, built: &Built) -> Result<Declarations> {
         for source in built.unit.sources_for(target) {
             let wanted: Vec<String> =
                 source_names(&code.interface).into_iter().filter(|name| !all.has(name)).collect();
-            if wanted.is_empty() {
-                break;
-            }
-            all.add(compiler.cache.get(
-                ("declarations", &source.path, target),
-                (compiler.key(target), &wanted),
-                |folder| {
-                    let mut job = Job::new(folder, target);
-                    let value = read::read(
-                        &compiler.preprocess(source, &mut job)?,
-                        &wanted,
-                        compiler.standard_flag(),
-                    )?;
-                    Ok(Made { value, inputs: job.inputs, output: None })
-                },
-            )?);
+            all.add(read_source(compiler, source, target, Pass::Device, &wanted)?);
         }
     }
     Ok(all)
+}
+
+fn read_source(compiler: &Compiler, source: &Source, target: &Target, pass: Pass, wanted: &[String]) -> Result<Declarations> {
+    if wanted.is_empty() {
+        return Ok(Declarations::default());
+    }
+    compiler.cache.get(("declarations", &source.path, target, pass == Pass::Host), (compiler.key(target), wanted), |folder| {
+        let mut job = Job::new(folder, target);
+        let value = read::read(&compiler.preprocess(source, pass, &mut job)?, wanted, compiler.standard_flag())?;
+        Ok(Made { value, inputs: job.inputs, output: None })
+    })
 }

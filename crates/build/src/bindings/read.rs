@@ -156,6 +156,7 @@ impl<'p> Reader<'p> {
         Kernel {
             comment: described.comment(),
             parameters: types.into_iter().zip(pack(layouts)).map(member).collect(),
+            result: self.ty(typed.result_type()),
             has_launch_bounds: described
                 .children()
                 .iter()

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 /// Names that the generated code itself uses.
 const RESERVED: &str =
-    "Kernels IMAGE bool u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64";
+    "Kernels IMAGE host bool u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64";
 
 pub struct Types<'a> {
     definitions: BTreeMap<&'a TypeKey, &'a Definition>,

@@ -53,6 +53,9 @@ impl Compiler {
         };
         // The host object carries linked code, so its own pass has nothing to link.
         command.args((self.options.is_relocatable && pass == Pass::Device).then_some("-fgpu-rdc"));
+if pass == Pass::Host {
+command.args(["-Wno-unknown-warning-option", "-Wno-unused-command-line-argument"]).args(&self.options.host_flags);
+}
         command
     }
 

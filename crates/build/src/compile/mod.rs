@@ -1,12 +1,16 @@
 //! Runs the compilers: one job for each unit and target.
 
 mod amd;
+mod guards;
 mod host;
 mod nvidia;
+mod object;
 mod rewriting;
 
+pub use object::HostObject;
+
 use crate::cache::{Cache, Made, prerequisites};
-use crate::interface::Interface;
+use crate::interface::{Interface, Kernel, source_name};
 use crate::source::{Dialect, Source};
 use crate::{Error, Hipcc, Nvcc, Result, Target, cargo, files, headers};
 use serde::{Deserialize, Serialize};
@@ -23,6 +27,8 @@ pub struct Options {
     pub defines: Vec<Define>,
     pub hipcc_flags: Vec<String>,
     pub nvcc_flags: Vec<String>,
+    /// For hipcc's host pass.
+    pub host_flags: Vec<String>,
     pub is_relocatable: bool,
     pub is_checked: bool,
     /// Whether to find every kernel's slow paths.
@@ -38,7 +44,7 @@ pub struct Define {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Pass {
+pub enum Pass {
     Device,
     Host,
 }
@@ -195,15 +201,20 @@ impl Compiler {
             if let Some(cause) = &kernel.refusal {
                 self.warn(&format!(
                     "the kernel `{}` cannot run on the CPU device: {cause}",
-                    crate::interface::source_name(&kernel.symbol)
+                    source_name(&kernel.symbol)
                 ));
             }
+        }
+        let is_portable = |kernel: &&Kernel| kernel.slow_paths.iter().any(|it| it == Interface::PORTABLE_MATRICES);
+        let portable: BTreeSet<String> = code.interface.kernels.iter().filter(is_portable).map(|it| source_name(&it.symbol).split(['(', '<']).next().unwrap_or_default().into()).collect();
+        if !portable.is_empty() && matches!(target, Target::Amd(_)) {
+            self.warn(&format!("{} for {target}: {} in {}", unit.name(), Interface::PORTABLE_MATRICES, Vec::from_iter(portable).join(", ")));
         }
         Ok(Some(code))
     }
 
-    /// The text of a source's device pass, with its comments.
-    pub fn preprocess(&self, source: &Source, job: &mut Job) -> Result<String> {
+    /// The text of a source's pass, with its comments. nvcc gives only that of the device pass.
+pub fn preprocess(&self, source: &Source, pass: Pass, job: &mut Job) -> Result<String> {
         let output = job.file("preprocessed.ii");
         match job.target {
             Target::Nvidia(name) => self.run_nvcc_on_original(
@@ -214,7 +225,7 @@ impl Compiler {
                 job,
             )?,
             _ => {
-                self.run_hipcc_on_original(source, Pass::Device, &["-E", "-C", "-w"], &output, job)?
+                self.run_hipcc_on_original(source, pass, &["-E", "-C", "-w"], &output, job)?
             }
         }
         let text = files::read_text(Path::new(&output))?;
@@ -239,7 +250,8 @@ impl Compiler {
     }
 
     pub fn warn(&self, message: &str) {
-        if self.warnings.lock().unwrap_or_else(PoisonError::into_inner).insert(message.into()) {
+        // A survey has its own report.
+if !self.options.is_surveyed && self.warnings.lock().unwrap_or_else(PoisonError::into_inner).insert(message.into()) {
             cargo::warn(message);
         }
     }

@@ -3,7 +3,9 @@
 //! nvcc runs its own tools through a shell, and quotes too little for it. So it runs in the job's
 //! folder, on plain names there that link to the real paths.
 
-use super::{Code, Compiler, Job, Pass};
+use super::{Code, Compiler, HostObject, Job, Pass};
+use crate::cache::Made;
+use crate::image::Built;
 use crate::interface::{Interface, from_ptx};
 use crate::source::Source;
 use crate::{Error, Result, files};
@@ -15,6 +17,11 @@ fn link(job: &Job, name: &str, path: &Path) -> Result<()> {
     let link = Path::new(job.folder).join(name);
     std::fs::remove_file(&link).ok();
     std::os::unix::fs::symlink(path, &link).map_err(Error::io(&link))
+}
+
+fn code_flags(built: &Built) -> Vec<String> {
+    let names = built.codes.iter().map(|(target, _)| target.to_string());
+    names.map(|name| format!("-gencode=arch={},code={name}", name.replace("sm_", "compute_"))).collect()
 }
 
 impl Compiler {
@@ -114,6 +121,29 @@ impl Compiler {
         Ok(())
     }
 
+    pub(super) fn nvidia_object(&self, built: &Built, source: &Source, job: &mut Job) -> Result<()> {
+        let codes = code_flags(built);
+        let flags: Vec<&str> = codes.iter().map(String::as_str).chain(["-c", "-Xcompiler=-fPIC"]).collect();
+        self.run_nvcc_on_original(source, &job.target.to_string(), &flags, "host.o", job)
+    }
+
+    /// The object that joins the device code of relocatable ones.
+    pub(super) fn nvidia_device_link(&self, built: &Built, objects: &[HostObject]) -> Result<String> {
+        let (first, inputs) = (&objects[0], Vec::from_iter(objects.iter().map(|object| object.path.clone())));
+        self.cache.get("device link", (self.key(&first.target), &inputs), |folder| {
+            let job = Job::new(folder, &first.target);
+            let mut command = self.nvcc_command(&job);
+            for (number, path) in inputs.iter().enumerate() {
+                link(&job, &format!("{number}.o"), Path::new(path))?;
+                command.arg(format!("{number}.o"));
+            }
+            link(&job, "libraries", &self.nvcc().libraries()?)?;
+            command.args(code_flags(built)).args(["-dlink", "-Llibraries", "-Xcompiler=-fPIC", "-o", "link.o"]);
+            self.run(&mut command, &first.source, &job, str::to_owned)?;
+            Ok(Made { value: job.file("link.o"), inputs: inputs.clone(), output: Some(job.file("link.o")) })
+        })
+    }
+
     pub(super) fn nvidia_binary(
         &self,
         sources: &[&Source],
@@ -131,9 +161,7 @@ impl Compiler {
         }
         let (portable, is_real) = (target.replace("sm_", "compute_"), target.starts_with("sm_"));
         let mut command = self.nvcc_command(job);
-        // nvcc looks for the device runtime in `lib64` alone, and PyPI's toolkit has it in `lib`.
-        let nvcc = self.nvcc().path().canonicalize().map_err(Error::io(self.nvcc().path()))?;
-        link(job, "libraries", &nvcc.with_file_name("../lib"))?;
+        link(job, "libraries", &self.nvcc().libraries()?)?;
         command.args(&self.options.nvcc_flags).arg("-Llibraries");
         match (self.options.is_relocatable, is_real) {
             (false, false) => return Ok(Code { path: job.file(&names[0]), interface }),

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 const OUTLINE: [&str; 5] = ["-O0", "-w", "-nogpulib", "-Xclang", "-disable-llvm-passes"];
 
 impl Compiler {
-    fn needs(&self, source: &Source) -> Needs {
+    pub(super) fn needs(&self, source: &Source) -> Needs {
         if source.dialect != Dialect::Cuda {
             return Needs::default();
         }

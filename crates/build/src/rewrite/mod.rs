@@ -5,7 +5,7 @@ mod references;
 mod scan;
 
 pub use references::make_references_device;
-pub use scan::{Needs, scan};
+pub use scan::{Needs, kernel_names, scan};
 
 use std::ops::Range;
 

@@ -1,7 +1,7 @@
 //! Looks through a source and the project's headers, so that only a file that needs rewriting pays for it.
 
 use super::lexer::{Kind, Token, tokens};
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 pub struct Needs {
     pub assembly: bool,
     pub matrices: bool,
+    pub architecture: bool,
     mentions_references: bool,
     /// Since CUDA 12 a project may have a `texture` or a `surface` of its own.
     defines_namesake: bool,
@@ -29,7 +30,8 @@ impl Needs {
             let follows = |texts| before.is_some_and(|it: &Token| it.is_any(texts));
             match (token.text, after) {
                 (b"asm" | b"__asm" | b"__asm__", _) => self.assembly = true,
-                (b"wmma", _) => self.matrices = true,
+                (b"wmma" | b"mma", _) => self.matrices = true,
+(b"__CUDA_ARCH__", _) => self.architecture = true,
                 (b"texture" | b"surface", Some(_))
                     if follows(&["struct", "class", "namespace", "using"]) =>
                 {
@@ -81,4 +83,19 @@ pub fn scan(roots: Vec<PathBuf>, folders: &[PathBuf], macros: &str) -> Needs {
         }
     }
     needs
+}
+
+/// The names of the kernels and kernel templates in preprocessed text.
+pub fn kernel_names(text: &[u8]) -> BTreeSet<String> {
+    let all = tokens(text, true);
+    let name_after = |start: usize| {
+        // The attribute's own two parentheses are open.
+        let mut depth = 2;
+        all[start..].windows(2).find_map(|pair| {
+            depth += i32::from(pair[0].is("(")) - i32::from(pair[0].is(")"));
+            let is_name = depth == 0 && pair[0].kind == Kind::Word && pair[1].is("(") && !pair[0].is("__attribute__");
+            is_name.then(|| String::from_utf8_lossy(pair[0].text).into_owned())
+        })
+    };
+    (3..all.len()).filter(|&at| all[at].is("global") && all[at - 3].is("__attribute__")).filter_map(name_after).collect()
 }

@@ -51,6 +51,13 @@ impl Nvcc {
         &self.description
     }
 
+    /// The folder of CUDA's static libraries. nvcc knows only `lib64`, and PyPI's toolkit has `lib`.
+    pub(crate) fn libraries(&self) -> Result<PathBuf> {
+        let nvcc = self.path.canonicalize().map_err(Error::io(&self.path))?;
+        let usual = nvcc.with_file_name("../lib64");
+        Ok(if usual.is_dir() { usual } else { nvcc.with_file_name("../lib") })
+    }
+
     /// The processors that run the PTX of `target`.
     pub(crate) fn processors_from(&self, target: &str) -> Vec<&str> {
         let number =

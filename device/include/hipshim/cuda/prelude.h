@@ -17,6 +17,6 @@
 #include "atomics.h"
 #include "memory.h"
 #include "textures.h"
-#include "runtime_api.h"
+#include <hipshim/runtime/api.h>
 #include <hipshim/config.h>
 #include <hipshim/ldg.h>

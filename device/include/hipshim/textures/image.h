@@ -105,13 +105,15 @@ template <class T, class Channel> __device__ __forceinline__ T assemble(Channel 
   return result;
 }
 
+template <class Part>
+constexpr cudaChannelFormatKind KIND = std::is_same<Part, float>::value ? cudaChannelFormatKindFloat
+                            : std::is_signed<Part>::value    ? cudaChannelFormatKindSigned
+                                                             : cudaChannelFormatKindUnsigned;
+
 /// The format that needs no conversion to become a `T`.
 template <class T> __device__ __forceinline__ Format format_of() {
   using Part = typename Channels<T>::Type;
-  constexpr unsigned kind = std::is_same<Part, float>::value ? cudaChannelFormatKindFloat
-                            : std::is_signed<Part>::value    ? cudaChannelFormatKindSigned
-                                                             : cudaChannelFormatKindUnsigned;
-  return {sizeof(Part), Channels<T>::COUNT, kind, 0};
+  return {sizeof(Part), Channels<T>::COUNT, KIND<Part>, 0};
 }
 
 __device__ __forceinline__ unsigned as_word(Format format) {

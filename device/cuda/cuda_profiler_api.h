@@ -1,0 +1,6 @@
+// No profiler of NVIDIA's is attached.
+#pragma once
+#include <cuda_runtime.h>
+
+inline cudaError_t cudaProfilerStart() { return cudaSuccess; }
+inline cudaError_t cudaProfilerStop() { return cudaSuccess; }

@@ -1,0 +1,190 @@
+//! A device, and its events.
+
+use super::result::of_status;
+use super::{CudaStream, Result, sys};
+use crate::backend::Handle;
+use crate::context::Context;
+use crate::runtime::status::Status;
+use crate::runtime::{devices, streams};
+use crate::{Device, Event, Stream, lock};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{Arc, Mutex};
+
+pub struct CudaContext {
+    pub(super) context: &'static Context,
+    /// Only what `is_event_tracking` answers: streams are always kept in order, at no cost.
+    claims_tracking: AtomicBool,
+    cache_config: AtomicU32,
+}
+
+impl CudaContext {
+    fn of(context: &'static Context) -> Arc<Self> {
+        devices::CURRENT.set(Some(context));
+        Arc::new(Self { context, claims_tracking: true.into(), cache_config: 0.into() })
+    }
+
+    pub fn new(ordinal: usize) -> Result<Arc<Self>> {
+        let best = devices::current()?.info();
+        Ok(Self::of(Context::open(best.kind, ordinal, best.wave_size)?))
+    }
+
+    /// The context of one of hipshim's own devices.
+    pub fn from_device(device: &Device) -> Arc<Self> {
+        Self::of(device.context())
+    }
+
+    pub fn device_count() -> Result<i32> {
+        super::result::device::get_count()
+    }
+
+    pub fn ordinal(&self) -> usize {
+        self.context.info().ordinal
+    }
+
+    pub fn cu_device(&self) -> sys::CUdevice {
+        self.ordinal() as i32
+    }
+
+    pub fn name(&self) -> Result<String> {
+        Ok(self.context.info().name.clone())
+    }
+
+    pub fn attribute(&self, attrib: sys::CUdevice_attribute) -> Result<i32> {
+        devices::attribute(self.context, attrib as i32).map_err(of_status)
+    }
+
+    pub fn compute_capability(&self) -> Result<(i32, i32)> {
+        use sys::CUdevice_attribute_enum::*;
+        Ok((self.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?, self.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?))
+    }
+
+    pub fn mem_get_info(&self) -> Result<(usize, usize)> {
+        Ok(self.context.memory_info()?)
+    }
+
+    pub fn total_mem(&self) -> Result<usize> {
+        Ok(self.mem_get_info()?.1)
+    }
+
+    /// Makes this the device of C++ host code on this thread.
+    pub fn bind_to_thread(&self) -> Result<()> {
+        devices::CURRENT.set(Some(self.context));
+        Ok(())
+    }
+
+    pub fn synchronize(&self) -> Result<()> {
+        let waited = Vec::from_iter(Stream::all_of(self.context).iter().map(Stream::synchronize));
+        Ok(waited.into_iter().collect::<crate::Result<()>>().and(streams::synchronize_all(self.context))?)
+    }
+
+    pub fn get_limit(&self, limit: sys::CUlimit) -> Result<usize> {
+        devices::limit(self.context, limit as u32, None).map_err(of_status)
+    }
+
+    pub fn set_limit(&self, limit: sys::CUlimit, value: usize) -> Result<()> {
+        devices::limit(self.context, limit as u32, Some(value)).map(drop).map_err(of_status)
+    }
+
+    pub fn get_cache_config(&self) -> Result<sys::CUfunc_cache> {
+        self.cache_config.load(Relaxed).try_into().map_err(|_| of_status(Status::INVALID_VALUE))
+    }
+
+    /// It is a preference, which hipshim notes and leaves to the driver.
+    pub fn set_cache_config(&self, config: sys::CUfunc_cache) -> Result<()> {
+        self.cache_config.store(config as u32, Relaxed);
+        Ok(())
+    }
+
+    pub fn is_event_tracking(&self) -> bool {
+        self.claims_tracking.load(Relaxed)
+    }
+
+    pub unsafe fn enable_event_tracking(&self) {
+        self.claims_tracking.store(true, Relaxed);
+    }
+
+    pub unsafe fn disable_event_tracking(&self) {
+        self.claims_tracking.store(false, Relaxed);
+    }
+
+    fn wrap(self: &Arc<Self>, stream: Stream) -> Arc<CudaStream> {
+        Arc::new(CudaStream { stream, ctx: self.clone() })
+    }
+
+    /// The null stream, which C++ host code shares.
+    pub fn default_stream(self: &Arc<Self>) -> Arc<CudaStream> {
+        self.wrap(streams::null_stream(self.context).expect("a null stream needs nothing of a driver").clone())
+    }
+
+    /// A new stream, or the null stream if the driver has no more. Unlike cudarc's, it is the same
+    /// stream on every thread that it is sent to.
+    pub fn per_thread_stream(self: &Arc<Self>) -> Arc<CudaStream> {
+        self.new_stream().unwrap_or_else(|_| self.default_stream())
+    }
+
+    pub fn new_stream(self: &Arc<Self>) -> Result<Arc<CudaStream>> {
+        Ok(self.wrap(Stream::new(self.context)?))
+    }
+
+    pub unsafe fn wrap_borrowed_stream(self: &Arc<Self>, cu_stream: sys::CUstream) -> Arc<CudaStream> {
+        self.wrap(Stream::borrowed(self.context, Handle(cu_stream.cast())))
+    }
+
+    /// Every event is timed.
+    pub fn new_event(self: &Arc<Self>, _flags: Option<sys::CUevent_flags>) -> Result<CudaEvent> {
+        Ok(CudaEvent { record: Mutex::new(None), ctx: self.clone() })
+    }
+}
+
+impl PartialEq for CudaContext {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.context, other.context)
+    }
+}
+
+impl Eq for CudaContext {}
+
+impl std::fmt::Debug for CudaContext {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "CudaContext of {}", self.context.info())
+    }
+}
+
+#[derive(Debug)]
+pub struct CudaEvent {
+    record: Mutex<Option<Arc<Event>>>,
+    ctx: Arc<CudaContext>,
+}
+
+impl CudaEvent {
+    pub(super) fn last(&self) -> Option<Arc<Event>> {
+        lock(&self.record).clone()
+    }
+
+    pub fn context(&self) -> &Arc<CudaContext> {
+        &self.ctx
+    }
+
+    pub fn record(&self, stream: &CudaStream) -> Result<()> {
+        *lock(&self.record) = Some(stream.stream.record_event()?.into());
+        Ok(())
+    }
+
+    pub fn synchronize(&self) -> Result<()> {
+        Ok(self.last().map_or(Ok(()), |event| event.synchronize())?)
+    }
+
+    pub fn elapsed_ms(&self, end: &Self) -> Result<f32> {
+        let (start, end) = self.last().zip(end.last()).ok_or(of_status(Status::INVALID_HANDLE))?;
+        Ok(start.elapsed_ms(&end)?)
+    }
+
+    pub fn try_is_complete(&self) -> Result<bool> {
+        Ok(self.last().map_or(Ok(true), |event| event.is_complete())?)
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.try_is_complete() == Ok(true)
+    }
+}

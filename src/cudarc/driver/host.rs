@@ -1,0 +1,133 @@
+//! Host memory, ordinary and pinned.
+
+use super::{CudaContext, CudaStream, DeviceRepr, Result, SyncOnDrop, ValidAsZeroBits};
+use crate::allocation::{Allocation, Span};
+use crate::backend::Memory;
+use crate::usage::Access;
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+pub trait HostSlice<T> {
+    fn len(&self) -> usize;
+    unsafe fn stream_synced_slice<'a>(&'a self, stream: &'a CudaStream) -> (&'a [T], SyncOnDrop<'a>);
+    unsafe fn stream_synced_mut_slice<'a>(&'a mut self, stream: &'a CudaStream) -> (&'a mut [T], SyncOnDrop<'a>);
+
+    fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[doc(hidden)]
+    fn pinned(&self) -> Option<Span<'_>> {
+        None
+    }
+}
+
+macro_rules! ordinary {
+    ($([$($generics:tt)*] $owner:ty),*) => {$(
+        impl<T, $($generics)*> HostSlice<T> for $owner {
+            fn len(&self) -> usize {
+                <[T]>::len(self)
+            }
+
+            unsafe fn stream_synced_slice<'a>(&'a self, _: &'a CudaStream) -> (&'a [T], SyncOnDrop<'a>) {
+                (self, SyncOnDrop(None))
+            }
+
+            unsafe fn stream_synced_mut_slice<'a>(&'a mut self, _: &'a CudaStream) -> (&'a mut [T], SyncOnDrop<'a>) {
+                (self, SyncOnDrop(None))
+            }
+        }
+    )*};
+}
+ordinary!([] [T], [const N: usize] [T; N], [] Vec<T>);
+
+pub struct PinnedHostSlice<T> {
+    allocation: Allocation,
+    len: usize,
+    ctx: Arc<CudaContext>,
+    element: PhantomData<T>,
+}
+
+impl CudaContext {
+    pub unsafe fn alloc_pinned<T: DeviceRepr>(self: &Arc<Self>, len: usize) -> Result<PinnedHostSlice<T>> {
+        let allocation = Allocation::new::<T>(self.context, Memory::Pinned, len)?;
+        Ok(PinnedHostSlice { allocation, len, ctx: self.clone(), element: PhantomData })
+    }
+}
+
+impl<T> PinnedHostSlice<T> {
+    fn elements(&self) -> NonNull<[T]> {
+        let start = NonNull::new(self.allocation.span().address as *mut T);
+        NonNull::slice_from_raw_parts(start.unwrap_or(NonNull::dangling()), self.len)
+    }
+
+    fn after_copies(&self, access: Access) -> Result<NonNull<[T]>> {
+        self.allocation.span().usage.wait(access)?;
+        Ok(self.elements())
+    }
+
+    fn lent<'a>(&'a self, stream: &'a CudaStream, access: Access) -> (NonNull<[T]>, SyncOnDrop<'a>) {
+        let usage = self.allocation.span().usage;
+        usage.settle(access).unwrap_or_else(|error| stream.stream.timeline().defer(error));
+        (self.elements(), SyncOnDrop(Some((stream, usage, access))))
+    }
+
+    pub fn context(&self) -> &Arc<CudaContext> {
+        &self.ctx
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn num_bytes(&self) -> usize {
+        self.allocation.span().bytes
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+}
+
+impl<T: ValidAsZeroBits> PinnedHostSlice<T> {
+    pub fn as_ptr(&self) -> Result<*const T> {
+        self.as_slice().map(<[T]>::as_ptr)
+    }
+
+    pub fn as_mut_ptr(&mut self) -> Result<*mut T> {
+        self.as_mut_slice().map(<[T]>::as_mut_ptr)
+    }
+
+    pub fn as_slice(&self) -> Result<&[T]> {
+        // SAFETY: no queued work writes here now, and queuing some takes `&mut self`.
+        Ok(unsafe { self.after_copies(Access::Read)?.as_ref() })
+    }
+
+    pub fn as_mut_slice(&mut self) -> Result<&mut [T]> {
+        // SAFETY: no queued work uses the memory now, and none can be queued during the borrow.
+        Ok(unsafe { self.after_copies(Access::Write)?.as_mut() })
+    }
+}
+
+impl<T> HostSlice<T> for PinnedHostSlice<T> {
+    fn len(&self) -> usize {
+        self.len
+    }
+
+    unsafe fn stream_synced_slice<'a>(&'a self, stream: &'a CudaStream) -> (&'a [T], SyncOnDrop<'a>) {
+        let (elements, guard) = self.lent(stream, Access::Read);
+        // SAFETY: the work that writes here is done.
+        (unsafe { elements.as_ref() }, guard)
+    }
+
+    unsafe fn stream_synced_mut_slice<'a>(&'a mut self, stream: &'a CudaStream) -> (&'a mut [T], SyncOnDrop<'a>) {
+        let (mut elements, guard) = Self::lent(self, stream, Access::Write);
+        // SAFETY: all work on the memory is done, and `self` is borrowed mutably.
+        (unsafe { elements.as_mut() }, guard)
+    }
+
+    fn pinned(&self) -> Option<Span<'_>> {
+        Some(self.allocation.span())
+    }
+}

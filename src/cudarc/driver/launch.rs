@@ -1,0 +1,88 @@
+//! A launch's arguments.
+
+use super::{CudaEvent, CudaFunction, CudaSlice, CudaStream, CudaView, CudaViewMut, DeviceRepr, DeviceSlice, LaunchConfig, Result, sys};
+use crate::launch::ArgumentList;
+use crate::usage::Access;
+
+pub struct LaunchArgs<'a> {
+    stream: &'a CudaStream,
+    func: &'a CudaFunction,
+    arguments: ArgumentList<'a>,
+    event_flags: Option<sys::CUevent_flags>,
+}
+
+impl CudaStream {
+    pub fn launch_builder<'a>(&'a self, func: &'a CudaFunction) -> LaunchArgs<'a> {
+        LaunchArgs { stream: self, func, arguments: ArgumentList::default(), event_flags: None }
+    }
+}
+
+pub unsafe trait PushKernelArg<T> {
+    fn arg(&mut self, arg: T) -> &mut Self;
+}
+
+// SAFETY: the value is copied, and `DeviceRepr` says that the device has its layout.
+unsafe impl<'a, 'b: 'a, T: DeviceRepr> PushKernelArg<&'b T> for LaunchArgs<'a> {
+    #[inline]
+    fn arg(&mut self, arg: &'b T) -> &mut Self {
+        // SAFETY: a reference has its type's bytes.
+        unsafe { self.arguments.push_bytes(std::ptr::from_ref(arg).cast(), size_of::<T>()) };
+        self
+    }
+}
+
+macro_rules! memory_arguments {
+    ($($argument:ty => $access:ident),*) => {$(
+        // SAFETY: the launch holds the memory's record, and so keeps the memory.
+        unsafe impl<'a, 'b: 'a, T> PushKernelArg<$argument> for LaunchArgs<'a> {
+            #[inline]
+            fn arg(&mut self, arg: $argument) -> &mut Self {
+                // Code for cudarc often passes its outputs by `&`, so checked mode allows writes.
+                self.arguments.push_span(DeviceSlice::span(arg), Access::$access, true);
+                self
+            }
+        }
+    )*};
+}
+memory_arguments!(
+    &'b CudaSlice<T> => Read,
+    &'b mut CudaSlice<T> => Write,
+    &'b CudaView<'_, T> => Read,
+    &'b mut CudaViewMut<'_, T> => Write
+);
+
+impl std::fmt::Debug for LaunchArgs<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "LaunchArgs of {:?}", self.func.function)
+    }
+}
+
+impl LaunchArgs<'_> {
+    pub fn record_kernel_launch(&mut self, flags: sys::CUevent_flags) -> &mut Self {
+        self.event_flags = Some(flags);
+        self
+    }
+
+    /// # Safety
+    ///
+    /// The kernel must be sound for these arguments.
+    unsafe fn queue(&mut self, cfg: LaunchConfig, is_cooperative: bool) -> Result<Option<(CudaEvent, CudaEvent)>> {
+        let (stream, flags) = (self.stream, self.event_flags);
+        let record = || flags.map(|flags| stream.record_event(Some(flags))).transpose();
+        let start = record()?;
+        self.arguments.fit_to(self.func.function.parameters());
+        // SAFETY: by the caller's promise.
+        unsafe { self.func.function.launch(&stream.stream, cfg, &self.arguments, is_cooperative) }?;
+        Ok(start.zip(record()?))
+    }
+
+    pub unsafe fn launch(&mut self, cfg: LaunchConfig) -> Result<Option<(CudaEvent, CudaEvent)>> {
+        // SAFETY: by the caller's promise.
+        unsafe { self.queue(cfg, false) }
+    }
+
+    pub unsafe fn launch_cooperative(&mut self, cfg: LaunchConfig) -> Result<Option<(CudaEvent, CudaEvent)>> {
+        // SAFETY: by the caller's promise.
+        unsafe { self.queue(cfg, true) }
+    }
+}

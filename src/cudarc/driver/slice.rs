@@ -1,0 +1,296 @@
+//! Device memory, and views of it.
+
+use super::{CudaContext, CudaStream, DriverError, Result, sys};
+use crate::allocation::{Allocation, Span};
+use crate::backend::Memory;
+use crate::usage::{Access, Usage};
+use crate::view::bounds_within;
+use std::marker::PhantomData;
+use std::ops::RangeBounds;
+use std::sync::Arc;
+
+pub unsafe trait DeviceRepr {}
+pub unsafe trait ValidAsZeroBits {}
+
+macro_rules! plain {
+    ($($ty:ty),*) => {$(
+        // SAFETY: it is a number or a `bool`, as the device has them.
+        unsafe impl DeviceRepr for $ty {}
+        // SAFETY: zero bits are zero, or false.
+        unsafe impl ValidAsZeroBits for $ty {}
+    )*};
+}
+plain!(bool, i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize, f32, f64, crate::f16, crate::bf16);
+#[cfg(feature = "f8")]
+plain!(float8::F8E4M3, float8::F8E5M2);
+
+// SAFETY: an array is its elements.
+unsafe impl<T: DeviceRepr, const N: usize> DeviceRepr for [T; N] {}
+// SAFETY: as above.
+unsafe impl<T: ValidAsZeroBits, const N: usize> ValidAsZeroBits for [T; N] {}
+
+/// Notes, when it is dropped, that the work queued meanwhile uses the memory.
+#[must_use]
+pub struct SyncOnDrop<'a>(pub(super) Option<(&'a CudaStream, &'a Usage, Access)>);
+
+impl<'a> SyncOnDrop<'a> {
+    fn lend(span: Span<'a>, stream: &'a CudaStream, access: Access) -> (sys::CUdeviceptr, Self) {
+        let timeline = stream.stream.timeline();
+        let ordered = match timeline.context.check_owner(span.context) {
+            Ok(()) => timeline.await_conflicts([(span.usage, access)]),
+            // No event of one device holds back a stream of another.
+            Err(_) => return (span.address, Self(span.usage.settle(access).ok().and(None))),
+        };
+        ordered.unwrap_or_else(|error| timeline.defer(error));
+        (span.address, Self(Some((stream, span.usage, access))))
+    }
+}
+
+impl Drop for SyncOnDrop<'_> {
+    fn drop(&mut self) {
+        if let Some((stream, usage, access)) = self.0 {
+            stream.stream.timeline().note_queued([(usage, access)]);
+        }
+    }
+}
+
+pub trait DeviceSlice<T> {
+    #[doc(hidden)]
+    fn span(&self) -> Span<'_>;
+    fn len(&self) -> usize;
+    fn stream(&self) -> &Arc<CudaStream>;
+
+    fn num_bytes(&self) -> usize {
+        self.len() * size_of::<T>()
+    }
+
+    fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+pub trait DevicePtr<T>: DeviceSlice<T> {
+    fn device_ptr<'a>(&'a self, stream: &'a CudaStream) -> (sys::CUdeviceptr, SyncOnDrop<'a>) {
+        SyncOnDrop::lend(self.span(), stream, Access::Read)
+    }
+}
+
+pub trait DevicePtrMut<T>: DeviceSlice<T> {
+    fn device_ptr_mut<'a>(&'a mut self, stream: &'a CudaStream) -> (sys::CUdeviceptr, SyncOnDrop<'a>) {
+        SyncOnDrop::lend(Self::span(self), stream, Access::Write)
+    }
+}
+
+pub struct CudaSlice<T> {
+    allocation: Allocation,
+    len: usize,
+    stream: Arc<CudaStream>,
+    element: PhantomData<fn() -> T>,
+}
+
+pub struct CudaView<'a, T> {
+    span: Span<'a>,
+    len: usize,
+    stream: &'a Arc<CudaStream>,
+    element: PhantomData<fn() -> T>,
+}
+
+pub struct CudaViewMut<'a, T>(CudaView<'a, T>);
+
+impl<T> CudaSlice<T> {
+    pub(super) fn new(allocation: Allocation, len: usize, stream: &Arc<CudaStream>) -> Self {
+        Self { allocation, len, stream: stream.clone(), element: PhantomData }
+    }
+
+    pub fn as_view(&self) -> CudaView<'_, T> {
+        CudaView::new(self.allocation.span(), self.len, &self.stream)
+    }
+
+    pub fn as_view_mut(&mut self) -> CudaViewMut<'_, T> {
+        CudaViewMut(self.as_view())
+    }
+
+    pub fn num_bytes(&self) -> usize {
+        DeviceSlice::num_bytes(self)
+    }
+
+    pub fn ordinal(&self) -> usize {
+        self.context().ordinal()
+    }
+
+    pub fn context(&self) -> &Arc<CudaContext> {
+        self.stream.context()
+    }
+
+    pub fn stream(&self) -> &Arc<CudaStream> {
+        &self.stream
+    }
+
+    /// `upgrade_device_ptr` takes the memory back, and hipshim's `cudaFree` frees it.
+    pub fn leak(self) -> sys::CUdeviceptr {
+        crate::runtime::memory::adopt(self.allocation.share(), Memory::Device)
+    }
+}
+
+impl<T> Drop for CudaSlice<T> {
+    /// As in cudarc, the memory lasts for all work on its own stream, whoever queued that.
+    fn drop(&mut self) {
+        let (timeline, uses) = (self.stream.stream.timeline(), [(self.allocation.span().usage, Access::Read)]);
+        if timeline.is_capturing() { timeline.await_conflicts(uses).unwrap_or(()) } else { timeline.note_queued(uses) }
+    }
+}
+
+impl<T: DeviceRepr> CudaSlice<T> {
+    pub fn try_clone(&self) -> Result<Self> {
+        self.stream.clone_dtod(self)
+    }
+}
+
+impl<T: DeviceRepr> Clone for CudaSlice<T> {
+    fn clone(&self) -> Self {
+        self.try_clone().expect("the slice could not be cloned")
+    }
+}
+
+impl<T: DeviceRepr> TryFrom<CudaSlice<T>> for Vec<T> {
+    type Error = DriverError;
+
+    fn try_from(slice: CudaSlice<T>) -> Result<Self> {
+        slice.stream.clone_dtoh(&slice)
+    }
+}
+
+impl<'a, T> CudaView<'a, T> {
+    /// It panics unless the span has room.
+    pub(super) fn new(span: Span<'a>, len: usize, stream: &'a Arc<CudaStream>) -> Self {
+        Self { span: span.part(0, len * size_of::<T>()), len, stream, element: PhantomData }
+    }
+
+    fn as_view(&self) -> Self {
+        Self { ..*self }
+    }
+
+    pub fn view_ptr(self, stream: &'a CudaStream) -> (sys::CUdeviceptr, SyncOnDrop<'a>) {
+        SyncOnDrop::lend(self.span, stream, Access::Read)
+    }
+}
+
+impl<'a, T> CudaViewMut<'a, T> {
+    pub(super) fn new(view: CudaView<'a, T>) -> Self {
+        Self(view)
+    }
+
+    pub fn as_view(&self) -> CudaView<'_, T> {
+        self.0.as_view()
+    }
+
+    pub fn into_view(self) -> CudaView<'a, T> {
+        self.0
+    }
+
+    pub fn view_ptr(self, stream: &'a CudaStream) -> (sys::CUdeviceptr, SyncOnDrop<'a>) {
+        self.0.view_ptr(stream)
+    }
+
+    pub fn view_ptr_mut(self, stream: &'a CudaStream) -> (sys::CUdeviceptr, SyncOnDrop<'a>) {
+        SyncOnDrop::lend(self.0.span, stream, Access::Write)
+    }
+}
+
+macro_rules! shared_methods {
+    ($($owner:ty => $lifetime:lifetime),*) => {$(
+        #[allow(clippy::extra_unused_lifetimes, reason = "a slice has none")]
+        impl<'a, T> $owner {
+            pub fn len(&self) -> usize {
+                self.as_view().len
+            }
+
+            pub fn is_empty(&self) -> bool {
+                self.len() == 0
+            }
+
+            pub fn try_slice(&self, bounds: impl RangeBounds<usize>) -> Option<CudaView<$lifetime, T>> {
+                let (CudaView { span, stream, .. }, range) = (self.as_view(), bounds_within(bounds, self.len())?);
+                let skipped = range.start * size_of::<T>();
+                Some(CudaView::new(span.part(skipped, span.bytes - skipped), range.len(), stream))
+            }
+
+            #[track_caller]
+            pub fn slice(&self, bounds: impl RangeBounds<usize>) -> CudaView<$lifetime, T> {
+                self.try_slice(bounds).expect("the range is out of bounds")
+            }
+
+            pub fn try_split_at(&self, mid: usize) -> Option<(CudaView<$lifetime, T>, CudaView<$lifetime, T>)> {
+                self.try_slice(..mid).zip(self.try_slice(mid..))
+            }
+
+            #[track_caller]
+            pub fn split_at(&self, mid: usize) -> (CudaView<$lifetime, T>, CudaView<$lifetime, T>) {
+                (self.slice(..mid), self.slice(mid..))
+            }
+
+            pub unsafe fn transmute<S>(&self, len: usize) -> Option<CudaView<$lifetime, S>> {
+                let CudaView { span, stream, .. } = self.as_view();
+                (len.checked_mul(size_of::<S>())? <= span.bytes).then(|| CudaView::new(span, len, stream))
+            }
+        }
+
+        #[allow(clippy::extra_unused_lifetimes, reason = "a slice has none")]
+        impl<'a, T> DeviceSlice<T> for $owner {
+            fn span(&self) -> Span<'_> {
+                self.as_view().span
+            }
+
+            fn len(&self) -> usize {
+                self.as_view().len
+            }
+
+            fn stream(&self) -> &Arc<CudaStream> {
+                self.as_view().stream
+            }
+        }
+
+        #[allow(clippy::extra_unused_lifetimes, reason = "a slice has none")]
+        impl<'a, T> DevicePtr<T> for $owner {}
+
+        #[allow(clippy::extra_unused_lifetimes, reason = "a slice has none")]
+        impl<'a, T> std::fmt::Debug for $owner {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                write!(f, "[{}; {}] on {}", std::any::type_name::<T>(), self.len(), self.span().context.info())
+            }
+        }
+    )*};
+}
+shared_methods!(CudaSlice<T> => '_, CudaView<'a, T> => 'a, CudaViewMut<'a, T> => '_);
+
+macro_rules! mutable_methods {
+    ($($owner:ty),*) => {$(
+        impl<T> $owner {
+            pub fn try_slice_mut(&mut self, bounds: impl RangeBounds<usize>) -> Option<CudaViewMut<'_, T>> {
+                self.try_slice(bounds).map(CudaViewMut)
+            }
+
+            #[track_caller]
+            pub fn slice_mut(&mut self, bounds: impl RangeBounds<usize>) -> CudaViewMut<'_, T> {
+                CudaViewMut(self.slice(bounds))
+            }
+
+            pub fn try_split_at_mut(&mut self, mid: usize) -> Option<(CudaViewMut<'_, T>, CudaViewMut<'_, T>)> {
+                self.try_split_at(mid).map(|(front, back)| (CudaViewMut(front), CudaViewMut(back)))
+            }
+
+            #[track_caller]
+            pub fn split_at_mut(&mut self, mid: usize) -> (CudaViewMut<'_, T>, CudaViewMut<'_, T>) {
+                self.try_split_at_mut(mid).expect("the middle is out of bounds")
+            }
+
+            pub unsafe fn transmute_mut<S>(&mut self, len: usize) -> Option<CudaViewMut<'_, S>> {
+                // SAFETY: the caller's promise is the same.
+                unsafe { self.transmute(len) }.map(CudaViewMut)
+            }
+        }
+
+        impl<T> DevicePtrMut<T> for $owner {}
+    )*};
+}
+mutable_methods!(CudaSlice<T>, CudaViewMut<'_, T>);
