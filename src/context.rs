@@ -63,14 +63,20 @@ impl Context {
             retired,
             has_retired,
             staging,
-            residency, builtin, runtime }))
+            residency,
+            builtin,
+            runtime,
+        }))
     }
 
     /// Only the CPU device has a choice of wave size.
     pub fn open(kind: DeviceKind, ordinal: usize, wave_size: u32) -> Result<&'static Self> {
         static OPEN: Mutex<Vec<&Context>> = Mutex::new(Vec::new());
         let mut open = lock(&OPEN);
-        let is_it = |it: &DeviceInfo| (it.kind, it.ordinal) == (kind, ordinal) && (kind != DeviceKind::Cpu || it.wave_size == wave_size);
+        let is_it = |it: &DeviceInfo| {
+            (it.kind, it.ordinal) == (kind, ordinal)
+                && (kind != DeviceKind::Cpu || it.wave_size == wave_size)
+        };
         if let Some(context) = open.iter().find(|context| is_it(context.info())) {
             return Ok(context);
         }

@@ -110,7 +110,12 @@ impl Function {
     }
 
     pub(crate) fn max_dynamic_shared_bytes(&self) -> u32 {
-        self.0.unit.context.info().max_shared_bytes.saturating_sub(self.0.limits.static_shared_bytes)
+        self.0
+            .unit
+            .context
+            .info()
+            .max_shared_bytes
+            .saturating_sub(self.0.limits.static_shared_bytes)
     }
 
     pub(crate) fn constant_bytes(&self) -> usize {
@@ -118,12 +123,19 @@ impl Function {
     }
 
     /// The blocks and threads that fill the device best, with the largest such block. Zero is no limit.
-    pub(crate) fn fullest_launch(&self, limit: u32, shared_bytes: impl Fn(u32) -> usize) -> Result<(u32, u32)> {
+    pub(crate) fn fullest_launch(
+        &self,
+        limit: u32,
+        shared_bytes: impl Fn(u32) -> usize,
+    ) -> Result<(u32, u32)> {
         let info = self.0.unit.context.info();
         let most = self.max_threads_per_block().min(if limit == 0 { u32::MAX } else { limit });
         let mut best = (0, 0);
-        for threads in (1..=most.div_ceil(info.wave_size)).rev().map(|waves| most.min(waves * info.wave_size)) {
-            let blocks = self.blocks_per_multiprocessor(threads, shared_bytes(threads))? * info.multiprocessors;
+        for threads in
+            (1..=most.div_ceil(info.wave_size)).rev().map(|waves| most.min(waves * info.wave_size))
+        {
+            let blocks = self.blocks_per_multiprocessor(threads, shared_bytes(threads))?
+                * info.multiprocessors;
             if blocks * threads > best.0 * best.1 {
                 best = (blocks, threads);
             }
@@ -132,7 +144,11 @@ impl Function {
     }
 
     /// As CUDA answers: a block that cannot be launched fits zero times.
-    pub(crate) fn blocks_per_multiprocessor(&self, threads: u32, shared_bytes: usize) -> Result<u32> {
+    pub(crate) fn blocks_per_multiprocessor(
+        &self,
+        threads: u32,
+        shared_bytes: usize,
+    ) -> Result<u32> {
         match self.resident_blocks(threads, shared_bytes.try_into().unwrap_or(u32::MAX)) {
             Err(Error::Launch { .. }) => Ok(0),
             blocks => Ok(blocks? / self.0.unit.context.info().multiprocessors),

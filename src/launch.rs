@@ -95,7 +95,9 @@ impl<'a> ArgumentList<'a> {
             *size = parameter.size.min(*size);
         }
         let count = self.places.len();
-        self.lent.iter_mut().for_each(|lent| lent.argument = lent.argument.filter(|&it| it < count));
+        self.lent
+            .iter_mut()
+            .for_each(|lent| lent.argument = lent.argument.filter(|&it| it < count));
     }
 
     pub(crate) fn sizes(&self) -> impl ExactSizeIterator<Item = usize> {

@@ -223,7 +223,8 @@ impl Module {
             let kernels = code.kernels.iter().map(|it| (it.symbol, it.name));
             kernels.chain(code.variables.iter().map(|it| (it.symbol, it.name)))
         });
-        let stem = |symbol: &'a str| symbol.split('.').next().filter(|_| !symbol.ends_with(".managed"));
+        let stem =
+            |symbol: &'a str| symbol.split('.').next().filter(|_| !symbol.ends_with(".managed"));
         all.find(|(known, _)| stem(known) == stem(symbol)).map_or(symbol, |(_, name)| name)
     }
 

@@ -24,16 +24,20 @@ pub fn head(bytes: &[u8]) -> Option<(usize, usize)> {
 
 fn describe(text: &'static str) -> Option<Image> {
     // The lines are read from the last, so that each owner comes after its parts.
-    let (mut units, mut codes, mut kernels, mut variables) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut units, mut codes, mut kernels, mut variables) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     fn finish<T>(parts: &mut Vec<T>) -> &'static [T] {
         Vec::from_iter(parts.drain(..).rev()).leak()
     }
     for line in text.lines().rev() {
         match line.split('\t').collect::<Vec<_>>()[..] {
             ["unit", source] => units.push(Unit { source, codes: finish(&mut codes) }),
-            ["code", target] => {
-                codes.push(Code { target, bytes: &[], kernels: finish(&mut kernels), variables: finish(&mut variables) })
-            }
+            ["code", target] => codes.push(Code {
+                target,
+                bytes: &[],
+                kernels: finish(&mut kernels),
+                variables: finish(&mut variables),
+            }),
             ["kernel", name, symbol, parameters, references, refusal] => {
                 let parameter = |text: &str| {
                     let (offset, size) = text.split_once('+')?;
@@ -42,22 +46,29 @@ fn describe(text: &'static str) -> Option<Image> {
                 kernels.push(Kernel {
                     name,
                     symbol,
-                    parameters: parameters.split_whitespace().map(parameter).collect::<Option<Vec<_>>>()?.leak(),
+                    parameters: parameters
+                        .split_whitespace()
+                        .map(parameter)
+                        .collect::<Option<Vec<_>>>()?
+                        .leak(),
                     references: Vec::from_iter(references.split_whitespace()).leak(),
                     refusal: Some(refusal).filter(|it| !it.is_empty()),
                 });
             }
-            ["variable", name, symbol, size, is_constant, is_internal] => variables.push(Variable {
-                name,
-                symbol,
-                size: size.parse().ok()?,
-                is_constant: is_constant.parse().ok()?,
-                is_internal: is_internal.parse().ok()?,
-            }),
+            ["variable", name, symbol, size, is_constant, is_internal] => {
+                variables.push(Variable {
+                    name,
+                    symbol,
+                    size: size.parse().ok()?,
+                    is_constant: is_constant.parse().ok()?,
+                    is_internal: is_internal.parse().ok()?,
+                })
+            }
             _ => return None,
         }
     }
-    let mut targets = Vec::from_iter(units.iter().flat_map(|unit| unit.codes).map(|code| code.target));
+    let mut targets =
+        Vec::from_iter(units.iter().flat_map(|unit| unit.codes).map(|code| code.target));
     targets.sort_unstable();
     targets.dedup();
     // SAFETY: hipshim-build wrote the description, and `load` gives each code its bytes.
@@ -91,12 +102,21 @@ fn unpack(bytes: &[u8]) -> Option<(&'static Image, Vec<&[u8]>)> {
 /// # Safety
 ///
 /// The bytes must be what hipshim-build packed, whole or cut short.
-pub unsafe fn load<'b>(context: &'static Context, bytes: &'b [u8], keep: impl Fn(&'b [u8]) -> Cow<'static, [u8]>) -> Result<Module> {
+pub unsafe fn load<'b>(
+    context: &'static Context,
+    bytes: &'b [u8],
+    keep: impl Fn(&'b [u8]) -> Cow<'static, [u8]>,
+) -> Result<Module> {
     let (image, codes) = unpack(bytes).ok_or_else(|| {
-        Error::NoCode("the device code is cut short, or from another version of hipshim; build it again".into())
+        Error::NoCode(
+            "the device code is cut short, or from another version of hipshim; build it again"
+                .into(),
+        )
     })?;
     Module::with_bytes(context, image, |wanted| {
         let mut all = image.units.iter().flat_map(|unit| unit.codes).zip(&codes);
-        all.find(|(code, _)| std::ptr::eq(*code, wanted)).map(|(_, bytes)| keep(bytes)).unwrap_or_default()
+        all.find(|(code, _)| std::ptr::eq(*code, wanted))
+            .map(|(_, bytes)| keep(bytes))
+            .unwrap_or_default()
     })
 }

@@ -25,7 +25,11 @@ impl Stream {
     /// That work is ordered with other work on `memory`, a tuple of `&buffer` and `&mut buffer`, and
     /// keeps it alive. Meanwhile the CUDA runtime API takes this stream for its null stream, and this
     /// device for its current one. An error that the call leaves in `cudaGetLastError` is returned.
-    pub fn with_raw<'a, R>(&self, memory: impl Loans<'a>, call: impl FnOnce(*mut c_void) -> R) -> Result<R> {
+    pub fn with_raw<'a, R>(
+        &self,
+        memory: impl Loans<'a>,
+        call: impl FnOnce(*mut c_void) -> R,
+    ) -> Result<R> {
         let mut loans = ArgumentList::default();
         memory.push_all(&mut loans);
         loans.owners().try_for_each(|owner| self.context().check_owner(owner))?;

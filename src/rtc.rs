@@ -8,13 +8,21 @@ pub(crate) struct Compiled(Vec<u8>);
 
 impl Compiled {
     /// `name` is the file that messages speak of.
-    pub fn new(context: &Context, name: &str, source: &str, flags: &[impl AsRef<str>]) -> Result<Self> {
+    pub fn new(
+        context: &Context,
+        name: &str,
+        source: &str,
+        flags: &[impl AsRef<str>],
+    ) -> Result<Self> {
         let mut build = hipshim_build::Build::new();
         build.targets([&context.info().target]).checked(cfg!(debug_assertions));
         for flag in flags {
             build.flag(flag.as_ref());
         }
-        build.try_pack_text(name, source).map(Self).map_err(|error| Error::Compile(error.to_string()))
+        build
+            .try_pack_text(name, source)
+            .map(Self)
+            .map_err(|error| Error::Compile(error.to_string()))
     }
 
     pub fn load(&self, context: &'static Context) -> Result<Module> {

@@ -55,8 +55,14 @@ impl Stream {
 
     /// The stream with this handle, which may be another library's.
     pub(crate) fn borrowed(context: &'static Context, handle: Handle) -> Self {
-        let null = handle.0.is_null().then(|| crate::runtime::streams::null_stream(context).ok()).flatten();
-        null.cloned().or_else(|| Self::with_handle(handle)).unwrap_or_else(|| Self::around(context, handle, true))
+        let null = handle
+            .0
+            .is_null()
+            .then(|| crate::runtime::streams::null_stream(context).ok())
+            .flatten();
+        null.cloned()
+            .or_else(|| Self::with_handle(handle))
+            .unwrap_or_else(|| Self::around(context, handle, true))
     }
 
     pub(crate) fn with_handle(handle: Handle) -> Option<Self> {

@@ -22,6 +22,7 @@ fn main() -> std::io::Result<()> {
         .map_type("Mapped", "crate::bindings::OwnStruct")
         .compile("bindings");
     kernels(&["shapes.cu"]).compile("shapes");
+    kernels(&["montgomery.cu"]).compile("montgomery");
     kernels(&["textures.cu"]).compile("textures");
     kernels(&["references.cu"]).compile("references");
     kernels(&["faults.cu", "faults.hip"]).targets(CPU).checked(true).compile("faults");

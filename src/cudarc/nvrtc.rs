@@ -37,7 +37,8 @@ impl Ptx {
 
     pub(super) fn load(&self, context: &'static Context) -> Result<Module> {
         let foreign = |code: &[u8]| {
-            let is_amds = code.starts_with(b"\x7fELF") || code.starts_with(b"__CLANG_OFFLOAD_BUNDLE__");
+            let is_amds =
+                code.starts_with(b"\x7fELF") || code.starts_with(b"__CLANG_OFFLOAD_BUNDLE__");
             if context.info().kind != DeviceKind::Cuda && !is_amds {
                 return Err(Error::NoCode(format!(
                     "ready-made PTX runs only on NVIDIA, not on {}. Compile its source with `compile_ptx` or hipshim-build.",
@@ -50,9 +51,10 @@ impl Ptx {
         match &self.0 {
             Kind::Image(image) => Module::new(context, image),
             Kind::Binary(code) => foreign(code),
-            Kind::File(path) => {
-                foreign(&std::fs::read(path).map_err(|error| Error::NoCode(format!("{}: {error}", path.display())))?)
-            }
+            Kind::File(path) => foreign(
+                &std::fs::read(path)
+                    .map_err(|error| Error::NoCode(format!("{}: {error}", path.display())))?,
+            ),
             #[cfg(feature = "rtc")]
             Kind::Source(source) => source.load(context),
         }
@@ -132,17 +134,28 @@ mod compilation {
         compile_ptx_with_opts(src, CompileOptions::default())
     }
 
-    pub fn compile_ptx_with_opts(src: impl AsRef<str>, opts: CompileOptions) -> Result<Ptx, CompileError> {
-        let switches = [("ftz", opts.ftz), ("prec-sqrt", opts.prec_sqrt), ("prec-div", opts.prec_div), ("fmad", opts.fmad)];
-        let mut flags = Vec::from_iter(switches.into_iter().filter_map(|(name, is_on)| Some(format!("--{name}={}", is_on?))));
+    pub fn compile_ptx_with_opts(
+        src: impl AsRef<str>,
+        opts: CompileOptions,
+    ) -> Result<Ptx, CompileError> {
+        let switches = [
+            ("ftz", opts.ftz),
+            ("prec-sqrt", opts.prec_sqrt),
+            ("prec-div", opts.prec_div),
+            ("fmad", opts.fmad),
+        ];
+        let mut flags = Vec::from_iter(
+            switches.into_iter().filter_map(|(name, is_on)| Some(format!("--{name}={}", is_on?))),
+        );
         flags.extend(opts.maxrregcount.map(|count| format!("--maxrregcount={count}")));
         flags.extend(opts.arch.map(|arch| format!("-arch={arch}")));
         flags.extend(opts.include_paths.iter().map(|path| format!("-I{path}")));
         // cudarc's `use_fast_math` only turns on fused multiply-adds, which are on already.
         flags.extend(opts.options);
         let (name, text) = (opts.name.unwrap_or("default_program".into()), src.as_ref().to_owned());
-        let first = crate::runtime::devices::current()
-            .and_then(|context| Ok((&*context.info().target, Compiled::new(context, &name, &text, &flags)?)));
+        let first = crate::runtime::devices::current().and_then(|context| {
+            Ok((&*context.info().target, Compiled::new(context, &name, &text, &flags)?))
+        });
         match first {
             Ok(first) => Ok(Ptx(Kind::Source(Source { name, text, flags, first }.into()))),
             Err(error) => {

@@ -4,7 +4,9 @@ use super::status::{Outcome, Status};
 use super::{Out, devices, give, memory, streams};
 use crate::backend::Rows;
 use crate::context::Context;
-use crate::texture::{AddressMode, ArrayLayout, Channel, Filter, Format, Object, Region, Sampling, Storage};
+use crate::texture::{
+    AddressMode, ArrayLayout, Channel, Filter, Format, Object, Region, Sampling, Storage,
+};
 use crate::{Result, Stream, lock};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -53,7 +55,9 @@ fn array(handle: u64) -> Outcome<Arc<Storage>> {
 }
 
 fn format(&[x, y, z, w, kind]: &ChannelFormat) -> Outcome<Format> {
-    let channels = [1, 2, 4].into_iter().find(|&count| (0..4).map(|it| if it < count { x } else { 0 }).eq([x, y, z, w]));
+    let channels = [1, 2, 4]
+        .into_iter()
+        .find(|&count| (0..4).map(|it| if it < count { x } else { 0 }).eq([x, y, z, w]));
     let channel = match (kind, x) {
         (0, 8 | 16 | 32) => Some(Channel::Signed),
         (1, 8 | 16 | 32) => Some(Channel::Unsigned),
@@ -87,7 +91,8 @@ fn keep(out: Out<u64>, is_surface: bool, make: impl FnOnce(&Stream) -> Result<Ob
     let object = make(&stream)?;
     stream.synchronize()?;
     give(out, object.handle)?;
-    lock(&OBJECTS).insert((std::ptr::from_ref(stream.context()) as usize, is_surface, object.handle), object);
+    lock(&OBJECTS)
+        .insert((std::ptr::from_ref(stream.context()) as usize, is_surface, object.handle), object);
     Ok(())
 }
 

@@ -49,7 +49,8 @@ pub fn numbered(ordinal: i32) -> Outcome<&'static Context> {
 pub fn attribute(context: &Context, number: i32) -> Outcome<i32> {
     let info = context.info();
     let capability = info.target.strip_prefix("sm_").and_then(|it| it.parse().ok()).unwrap_or(89);
-    let (block, grid, is_nvidia) = (info.max_block_dim, info.max_grid_dim, info.kind == DeviceKind::Cuda);
+    let (block, grid, is_nvidia) =
+        (info.max_block_dim, info.max_grid_dim, info.kind == DeviceKind::Cuda);
     let value = match number {
         1 => 1024,
         2..=4 => [block.0, block.1, block.2][number as usize - 2],
@@ -101,7 +102,9 @@ pub fn limit(context: &Context, number: u32, value: Option<usize>) -> Outcome<us
 }
 
 fn c_text(text: &str) -> [u8; 256] {
-    std::array::from_fn(|index| text.as_bytes().get(index).copied().filter(|_| index < 255).unwrap_or(0))
+    std::array::from_fn(|index| {
+        text.as_bytes().get(index).copied().filter(|_| index < 255).unwrap_or(0)
+    })
 }
 
 exports! {

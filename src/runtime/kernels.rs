@@ -27,7 +27,12 @@ thread_local! {
 /// # Safety
 ///
 /// `values` must point to each of the kernel's arguments, for which the kernel must be sound.
-unsafe fn launch(host: usize, (grid, block, shared_bytes, raw): Configuration, values: *const *const u8, is_cooperative: bool) -> Outcome {
+unsafe fn launch(
+    host: usize,
+    (grid, block, shared_bytes, raw): Configuration,
+    values: *const *const u8,
+    is_cooperative: bool,
+) -> Outcome {
     let stream = streams::ready(raw)?;
     let function = registry::function(host, stream.context())?;
     if let Some(name) = function.references().find(|name| !registry::is_bound(host, name)) {
@@ -50,11 +55,15 @@ unsafe fn launch(host: usize, (grid, block, shared_bytes, raw): Configuration, v
         shared_mem_bytes: shared_bytes.try_into().unwrap_or(u32::MAX),
     };
     // SAFETY: by the caller's promise.
-    unsafe { function.launch(&stream, config, &arguments, is_cooperative) }.map_err(|error| match &error {
-        Error::Launch { problem, .. } if problem.starts_with("a ") || problem.contains("in one dimension") => {
-            Status::caused(Status::INVALID_CONFIGURATION.code, error)
+    unsafe { function.launch(&stream, config, &arguments, is_cooperative) }.map_err(|error| {
+        match &error {
+            Error::Launch { problem, .. }
+                if problem.starts_with("a ") || problem.contains("in one dimension") =>
+            {
+                Status::caused(Status::INVALID_CONFIGURATION.code, error)
+            }
+            _ => error.into(),
         }
-        _ => error.into(),
     })
 }
 

@@ -36,14 +36,16 @@ pub fn reclaim(address: u64, is_wanted: impl Fn(Memory) -> bool) -> Option<Alloc
 }
 
 pub fn reset(context: &Context) {
-    lock(&ALLOCATIONS).retain(|_, (allocation, _)| !std::ptr::eq(allocation.span().context, context));
+    lock(&ALLOCATIONS)
+        .retain(|_, (allocation, _)| !std::ptr::eq(allocation.span().context, context));
 }
 
 /// The kind and the device of the allocation that holds an address, and its bytes from there on.
 fn holder(address: u64) -> Option<(Memory, &'static Context, usize)> {
     let all = lock(&ALLOCATIONS);
     let (&start, (allocation, memory)) = all.range(..=address).next_back()?;
-    let rest = allocation.span().bytes.checked_sub((address - start) as usize).filter(|&it| it > 0)?;
+    let rest =
+        allocation.span().bytes.checked_sub((address - start) as usize).filter(|&it| it > 0)?;
     Some((*memory, allocation.span().context, rest))
 }
 

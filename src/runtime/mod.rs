@@ -69,7 +69,8 @@ pub fn with_null_stream<R>(stream: &Stream, call: impl FnOnce() -> R) -> Result<
             devices::CURRENT.set(self.1);
         }
     }
-    let _restore = Restore(STAND_IN.replace(Some(stream)), devices::CURRENT.replace(Some(stream.context())));
+    let _restore =
+        Restore(STAND_IN.replace(Some(stream)), devices::CURRENT.replace(Some(stream.context())));
     // With only NVIDIA targets, host code has NVIDIA's runtime, and so the driver's null stream.
     let has_own_runtime = stream.device_info().kind == DeviceKind::Cuda
         && !stream.timeline().is_capturing()

@@ -52,7 +52,9 @@ impl Registry {
         }
         // SAFETY: hipshim-build packed the bytes into the object.
         let module = unsafe { packed::load(context, image.bytes, Into::into) }?;
-        for Managed { name, address } in image.managed.iter().filter(|_| context.info().kind != DeviceKind::Cuda) {
+        for Managed { name, address } in
+            image.managed.iter().filter(|_| context.info().kind != DeviceKind::Cuda)
+        {
             Stream::new(context)?.write_span(&[*address], module.variable_span(name)?)?;
         }
         image.modules.push((context, module.clone()));
@@ -60,7 +62,12 @@ impl Registry {
     }
 
     /// The module that has what this address stands for, and its name there.
-    fn find(&mut self, host: usize, context: &'static Context, unknown: Status) -> Outcome<(Module, String)> {
+    fn find(
+        &mut self,
+        host: usize,
+        context: &'static Context,
+        unknown: Status,
+    ) -> Outcome<(Module, String)> {
         let (image, symbol) = self.symbols.get(&host).cloned().ok_or(unknown)?;
         let module = self.module(image, context)?;
         let name = module.name_of_symbol(&symbol).to_owned();
@@ -86,9 +93,14 @@ pub fn is_bound(kernel: usize, reference: &str) -> bool {
     let registry = lock(&REGISTRY);
     let Some((image, _)) = registry.symbols.get(&kernel) else { return false };
     let Some((_, module)) = registry.images[image].modules.first() else { return false };
-    let is_it = |(owner, symbol): &(usize, String)| owner == image && module.name_of_symbol(symbol) == reference;
+    let is_it = |(owner, symbol): &(usize, String)| {
+        owner == image && module.name_of_symbol(symbol) == reference
+    };
     // SAFETY: the host's copy of a reference starts with its object.
-    registry.symbols.iter().any(|(&host, entry)| is_it(entry) && unsafe { *(host as *const u64) } != 0)
+    registry
+        .symbols
+        .iter()
+        .any(|(&host, entry)| is_it(entry) && unsafe { *(host as *const u64) } != 0)
 }
 
 pub fn reset(context: &Context) {
@@ -104,7 +116,8 @@ pub fn reset(context: &Context) {
 unsafe extern "C" fn register_image(wrapper: &Wrapper) -> usize {
     // SAFETY: the wrapper points to a packed image, which lasts until it is unregistered.
     let whole = |len| unsafe { std::slice::from_raw_parts(wrapper.packed, len) };
-    let (identity, len) = packed::head(whole(packed::HEAD_BYTES)).unwrap_or((wrapper.packed as usize, 0));
+    let (identity, len) =
+        packed::head(whole(packed::HEAD_BYTES)).unwrap_or((wrapper.packed as usize, 0));
     let mut registry = lock(&REGISTRY);
     let image = registry.images.entry(identity).or_default();
     if len > image.bytes.len() {
@@ -138,7 +151,13 @@ unsafe extern "C" fn register_variable(image: usize, host: usize, symbol: *const
 
 /// Host code reads the variable through `pointer` from now on, so this opens the device.
 #[unsafe(export_name = "hipshim___hipRegisterManagedVar")]
-unsafe extern "C" fn register_managed(image: usize, pointer: &mut u64, initial: *const u8, symbol: *const c_char, bytes: usize) {
+unsafe extern "C" fn register_managed(
+    image: usize,
+    pointer: &mut u64,
+    initial: *const u8,
+    symbol: *const c_char,
+    bytes: usize,
+) {
     // SAFETY: the name is a C string.
     let name = unsafe { text_at(symbol) };
     let place = || {
@@ -151,7 +170,12 @@ unsafe extern "C" fn register_managed(image: usize, pointer: &mut u64, initial: 
         let address = Allocation::span(allocation).address;
         // SAFETY: both have the variable's size, and the host can write managed memory.
         unsafe { (address as *mut u8).copy_from(initial, bytes) };
-        registry.images.entry(image).or_default().managed.push(Managed { name: name.clone(), address });
+        registry
+            .images
+            .entry(image)
+            .or_default()
+            .managed
+            .push(Managed { name: name.clone(), address });
         Ok::<_, Error>(address)
     };
     // Without a device, every launch fails, and host code keeps its own copy.

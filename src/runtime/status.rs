@@ -74,7 +74,10 @@ impl From<Error> for Status {
 impl From<Status> for Error {
     fn from(Status { code, cause }: Status) -> Self {
         let (call, name) = ("the CUDA runtime API", "cudaError_t".into());
-        cause.map_or_else(|| Self::Driver { call, code, name, text: "host code left this error".into() }, |it| *it)
+        cause.map_or_else(
+            || Self::Driver { call, code, name, text: "host code left this error".into() },
+            |it| *it,
+        )
     }
 }
 

@@ -42,14 +42,19 @@ pub fn ready(raw: usize) -> Outcome<Stream> {
     if raw > LAST_SPECIAL {
         let stream = Stream::with_handle(Handle(raw as _)).ok_or(Status::INVALID_HANDLE)?;
         check_sticky()?;
-        if lock(&stream.context().runtime.blocking_streams).iter().any(|it| it.raw() == stream.raw()) {
+        if lock(&stream.context().runtime.blocking_streams)
+            .iter()
+            .any(|it| it.raw() == stream.raw())
+        {
             follow(&stream, &current_null(stream.context())?)?;
         }
         return Ok(stream);
     }
     let context = devices::usable()?;
     let null = current_null(context)?;
-    lock(&context.runtime.blocking_streams).iter().try_for_each(|blocking| follow(&null, blocking))?;
+    lock(&context.runtime.blocking_streams)
+        .iter()
+        .try_for_each(|blocking| follow(&null, blocking))?;
     Ok(null)
 }
 
@@ -62,7 +67,8 @@ fn current_null(context: &'static Context) -> Result<Stream> {
 
 /// Waits for every stream of the device. The failures of Rust's own streams stay theirs.
 pub fn synchronize_all(context: &'static Context) -> Result<()> {
-    let settled: Vec<_> = Stream::all_of(context).iter().map(|stream| stream.timeline().settle()).collect();
+    let settled: Vec<_> =
+        Stream::all_of(context).iter().map(|stream| stream.timeline().settle()).collect();
     let mut own = vec![current_null(context)?, null_stream(context)?.clone()];
     own.extend(lock(&STREAMS).values().filter(|it| std::ptr::eq(it.context(), context)).cloned());
     let waited: Vec<_> = own.iter().map(Stream::synchronize).collect();

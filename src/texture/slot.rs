@@ -87,7 +87,14 @@ impl<T: Texel, D> TextureSlot<T, D> {
             self.filter.is_some_and(|it| it != sampler.filter).then_some("its filter")
         };
         let (object, texels) = (&texture.object, texture.texels);
-        Binding { unit: &self.unit, name: self.name, object, texels, access: Access::Read, mismatch }
+        Binding {
+            unit: &self.unit,
+            name: self.name,
+            object,
+            texels,
+            access: Access::Read,
+            mismatch,
+        }
     }
 }
 
@@ -106,7 +113,14 @@ impl<T, D> SurfaceSlot<T, D> {
         T: sealed::Takes<U>,
     {
         let (object, texels) = (&surface.object, surface.texels);
-        Binding { unit: &self.unit, name: self.name, object, texels, access: Access::Write, mismatch: None }
+        Binding {
+            unit: &self.unit,
+            name: self.name,
+            object,
+            texels,
+            access: Access::Write,
+            mismatch: None,
+        }
     }
 }
 

@@ -12,6 +12,7 @@ mod language;
 mod ldg;
 mod memory;
 mod probes;
+mod ptx;
 mod recordings;
 mod references;
 mod shapes;
@@ -86,6 +87,7 @@ fn main() -> ExitCode {
         ldg::TESTS,
         memory::TESTS,
         probes::TESTS,
+        ptx::TESTS,
         references::TESTS,
         shapes::TESTS,
         streams::TESTS,

@@ -98,4 +98,5 @@ macro_rules! probes {
     };
 }
 
-probes!(layout shuffle vote integers simd float_rounding double_rounding float_math double_math fast_math fp16 bf16 fp8 atomics memory constants library groups large_tiles collectives polyfills);
+probes!(layout shuffle vote integers simd float_rounding double_rounding float_math double_math fast_math fp16 bf16 fp8 atomics memory constants library groups large_tiles collectives polyfills
+    ptx_integers ptx_flags ptx_floats ptx_conversions ptx_memory ptx_warps ptx_matrices fragments);

@@ -11,7 +11,8 @@ const STACK_BYTES: usize = 512 << 20;
 
 static JOB_SERVER: LazyLock<io::Result<jobserver::Client>> = LazyLock::new(|| {
     // SAFETY: nothing else in a build script opens or closes the descriptors that Cargo hands down.
-    let inherited = cargo::is_build_script().then(|| unsafe { jobserver::Client::from_env() }).flatten();
+    let inherited =
+        cargo::is_build_script().then(|| unsafe { jobserver::Client::from_env() }).flatten();
     inherited.map_or_else(|| jobserver::Client::new(thread::available_parallelism()?.get() - 1), Ok)
 });
 

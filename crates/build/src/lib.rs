@@ -21,6 +21,7 @@ mod image;
 mod interface;
 mod ir;
 mod jobs;
+mod libraries;
 mod packed;
 mod rewrite;
 mod source;

@@ -8,7 +8,8 @@ use std::path::Path;
 const FORMAT: &[u8] = b"hipshim1";
 
 fn line(fields: &[&str]) -> String {
-    fields.iter().map(|field| field.replace(['\t', '\n', '\r'], " ")).collect::<Vec<_>>().join("\t") + "\n"
+    fields.iter().map(|field| field.replace(['\t', '\n', '\r'], " ")).collect::<Vec<_>>().join("\t")
+        + "\n"
 }
 
 fn description(built: &Built) -> String {
@@ -16,13 +17,29 @@ fn description(built: &Built) -> String {
     for (target, code) in &built.codes {
         text += &line(&["code", &target.to_string()]);
         for it in &code.interface.kernels {
-            let parameters: Vec<_> = it.parameters.iter().map(|it| format!("{}+{}", it.offset, it.size)).collect();
+            let parameters: Vec<_> =
+                it.parameters.iter().map(|it| format!("{}+{}", it.offset, it.size)).collect();
             let refusal = it.refusal.as_deref().unwrap_or_default();
-            text += &line(&["kernel", &source_name(&it.symbol), &it.symbol, &parameters.join(" "), &it.references.join(" "), refusal]);
+            text += &line(&[
+                "kernel",
+                &source_name(&it.symbol),
+                &it.symbol,
+                &parameters.join(" "),
+                &it.references.join(" "),
+                refusal,
+            ]);
         }
         for it in &code.interface.variables {
-            let (size, is_constant, is_internal) = (it.size.to_string(), it.is_constant.to_string(), it.is_internal().to_string());
-            text += &line(&["variable", &source_name(&it.symbol), &it.symbol, &size, &is_constant, &is_internal]);
+            let (size, is_constant, is_internal) =
+                (it.size.to_string(), it.is_constant.to_string(), it.is_internal().to_string());
+            text += &line(&[
+                "variable",
+                &source_name(&it.symbol),
+                &it.symbol,
+                &size,
+                &is_constant,
+                &is_internal,
+            ]);
         }
     }
     text

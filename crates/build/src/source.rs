@@ -31,7 +31,9 @@ pub struct Source {
 impl Source {
     pub fn new(path: &Path) -> Result<Self> {
         // C++ that is named on its own is taken as nvcc's `-x cu` would.
-        let is_cpp = path.extension().is_some_and(|it| ["cpp", "cc", "cxx"].iter().any(|known| it.eq_ignore_ascii_case(known)));
+        let is_cpp = path.extension().is_some_and(|it| {
+            ["cpp", "cc", "cxx"].iter().any(|known| it.eq_ignore_ascii_case(known))
+        });
         let Some(dialect) = Dialect::of(path).or(is_cpp.then_some(Dialect::Cuda)) else {
             let path = path.display();
             return Err(Error::Input(format!(

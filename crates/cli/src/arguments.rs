@@ -50,11 +50,17 @@ impl Arguments {
         if self.targets.is_empty() {
             // HIPSHIM_ARCH may name targets of every kind, and only then is no other toolchain sought.
             let is_listed = std::env::var_os("HIPSHIM_ARCH").is_some_and(|list| !list.is_empty());
-            let defaults = hipshim_build::default_targets(Backends { rocm: true, cuda: is_listed, cpu: true })?;
+            let defaults = hipshim_build::default_targets(Backends {
+                rocm: true,
+                cuda: is_listed,
+                cpu: true,
+            })?;
             self.targets.extend(defaults.iter().filter(|it| is_wanted(it)).map(Target::to_string));
         }
         if self.targets.is_empty() {
-            return Err("no AMD target is set: pass --offload-arch, such as --offload-arch=gfx942".into());
+            return Err(
+                "no AMD target is set: pass --offload-arch, such as --offload-arch=gfx942".into()
+            );
         }
         self.build.targets(&self.targets);
         Ok(())

@@ -20,7 +20,10 @@ pub fn run(words: &[String]) -> Result<()> {
     let Arguments { mut build, paths, output, rest, .. } = arguments;
     let name = PathBuf::from(paths[0].file_name().unwrap_or_default());
     let output = output.unwrap_or_else(|| name.with_extension(if is_bundle { "co" } else { "o" }));
-    if output.canonicalize().is_ok_and(|output| paths.iter().any(|it| it.canonicalize().is_ok_and(|it| it == output))) {
+    if output
+        .canonicalize()
+        .is_ok_and(|output| paths.iter().any(|it| it.canonicalize().is_ok_and(|it| it == output)))
+    {
         return Err(format!("the output {} is a source", output.display()).into());
     }
     let scratch = tempfile::tempdir()?;

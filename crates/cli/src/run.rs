@@ -14,22 +14,37 @@ type Main = unsafe extern "C" fn(c_int, *const *const c_char) -> c_int;
 pub fn run(words: &[String]) -> Result<()> {
     let Arguments { mut build, paths, rest, targets, output, .. } = Arguments::read(words, &[])?;
     if !targets.is_empty() || output.is_some() {
-        return Err("`run` takes neither -o nor --offload-arch; HIPSHIM_DEVICE chooses the device".into());
+        return Err(
+            "`run` takes neither -o nor --offload-arch; HIPSHIM_DEVICE chooses the device".into()
+        );
     }
     let (device, scratch) = (hipshim::Device::best()?, tempfile::tempdir()?);
-    let path = build.files(&paths).targets([&device.info().target]).out_dir(scratch.path()).try_program()?;
+    let path = build
+        .files(&paths)
+        .targets([&device.info().target])
+        .out_dir(scratch.path())
+        .try_program()?;
     // SAFETY: the user asked to run this program, and its constructors are part of it.
     let program = unsafe { Library::open(Some(&path), RTLD_NOW) }.map_err(|error| {
-        let cause = std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
-        format!("the program does not link: {}", cause.replace(&format!("{}: ", path.display()), ""))
+        let cause =
+            std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
+        format!(
+            "the program does not link: {}",
+            cause.replace(&format!("{}: ", path.display()), "")
+        )
     })?;
     // The program may never return.
     scratch.close()?;
     // SAFETY: C++ gives `main` this type, or one with fewer parameters.
     let main = unsafe { program.get::<Main>("main") }.map_err(|_| "the program has no `main`")?;
     let name = paths[0].with_extension("").display().to_string();
-    let texts = [name].into_iter().chain(rest).map(CString::new).collect::<std::result::Result<Vec<_>, _>>()?;
-    let pointers: Vec<*const c_char> = texts.iter().map(|text| text.as_ptr()).chain([std::ptr::null()]).collect();
+    let texts = [name]
+        .into_iter()
+        .chain(rest)
+        .map(CString::new)
+        .collect::<std::result::Result<Vec<_>, _>>()?;
+    let pointers: Vec<*const c_char> =
+        texts.iter().map(|text| text.as_ptr()).chain([std::ptr::null()]).collect();
     // SAFETY: the strings last until the process exits, which also flushes C's streams.
     std::process::exit(unsafe { main(texts.len().try_into()?, pointers.as_ptr()) })
 }

@@ -10,8 +10,18 @@ using nvtxRangeId_t = uint64_t;
 typedef struct nvtxDomainRegistration* nvtxDomainHandle_t;
 typedef struct nvtxStringRegistration* nvtxStringHandle_t;
 enum nvtxColorType_t { NVTX_COLOR_UNKNOWN, NVTX_COLOR_ARGB };
-enum nvtxMessageType_t { NVTX_MESSAGE_UNKNOWN, NVTX_MESSAGE_TYPE_ASCII, NVTX_MESSAGE_TYPE_UNICODE, NVTX_MESSAGE_TYPE_REGISTERED };
-enum nvtxPayloadType_t { NVTX_PAYLOAD_UNKNOWN, NVTX_PAYLOAD_TYPE_UNSIGNED_INT64, NVTX_PAYLOAD_TYPE_INT64, NVTX_PAYLOAD_TYPE_DOUBLE };
+enum nvtxMessageType_t {
+  NVTX_MESSAGE_UNKNOWN,
+  NVTX_MESSAGE_TYPE_ASCII,
+  NVTX_MESSAGE_TYPE_UNICODE,
+  NVTX_MESSAGE_TYPE_REGISTERED
+};
+enum nvtxPayloadType_t {
+  NVTX_PAYLOAD_UNKNOWN,
+  NVTX_PAYLOAD_TYPE_UNSIGNED_INT64,
+  NVTX_PAYLOAD_TYPE_INT64,
+  NVTX_PAYLOAD_TYPE_DOUBLE
+};
 
 struct nvtxEventAttributes_t {
   uint16_t version, size;

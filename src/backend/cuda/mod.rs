@@ -135,7 +135,8 @@ unsafe impl Backend for Cuda {
 
     fn limit(&self, number: u32, value: Option<usize>) -> Option<Result<usize>> {
         use sys::CUlimit::*;
-        let limit = *[CU_LIMIT_STACK_SIZE, CU_LIMIT_PRINTF_FIFO_SIZE, CU_LIMIT_MALLOC_HEAP_SIZE].get(number as usize)?;
+        let limit = *[CU_LIMIT_STACK_SIZE, CU_LIMIT_PRINTF_FIFO_SIZE, CU_LIMIT_MALLOC_HEAP_SIZE]
+            .get(number as usize)?;
         let set = value.map_or(Ok(()), |value| call!(self, cuCtxSetLimit(limit, value)));
         Some(set.and_then(|()| output(0, |value| call!(self, cuCtxGetLimit(value, limit)))))
     }

@@ -56,7 +56,10 @@ impl CudaContext {
 
     pub fn compute_capability(&self) -> Result<(i32, i32)> {
         use sys::CUdevice_attribute_enum::*;
-        Ok((self.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?, self.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?))
+        Ok((
+            self.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
+            self.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+        ))
     }
 
     pub fn mem_get_info(&self) -> Result<(usize, usize)> {
@@ -75,7 +78,10 @@ impl CudaContext {
 
     pub fn synchronize(&self) -> Result<()> {
         let waited = Vec::from_iter(Stream::all_of(self.context).iter().map(Stream::synchronize));
-        Ok(waited.into_iter().collect::<crate::Result<()>>().and(streams::synchronize_all(self.context))?)
+        Ok(waited
+            .into_iter()
+            .collect::<crate::Result<()>>()
+            .and(streams::synchronize_all(self.context))?)
     }
 
     pub fn get_limit(&self, limit: sys::CUlimit) -> Result<usize> {
@@ -114,7 +120,11 @@ impl CudaContext {
 
     /// The null stream, which C++ host code shares.
     pub fn default_stream(self: &Arc<Self>) -> Arc<CudaStream> {
-        self.wrap(streams::null_stream(self.context).expect("a null stream needs nothing of a driver").clone())
+        self.wrap(
+            streams::null_stream(self.context)
+                .expect("a null stream needs nothing of a driver")
+                .clone(),
+        )
     }
 
     /// A new stream, or the null stream if the driver has no more. Unlike cudarc's, it is the same
@@ -127,7 +137,10 @@ impl CudaContext {
         Ok(self.wrap(Stream::new(self.context)?))
     }
 
-    pub unsafe fn wrap_borrowed_stream(self: &Arc<Self>, cu_stream: sys::CUstream) -> Arc<CudaStream> {
+    pub unsafe fn wrap_borrowed_stream(
+        self: &Arc<Self>,
+        cu_stream: sys::CUstream,
+    ) -> Arc<CudaStream> {
         self.wrap(Stream::borrowed(self.context, Handle(cu_stream.cast())))
     }
 

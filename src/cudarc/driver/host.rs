@@ -10,8 +10,14 @@ use std::sync::Arc;
 
 pub trait HostSlice<T> {
     fn len(&self) -> usize;
-    unsafe fn stream_synced_slice<'a>(&'a self, stream: &'a CudaStream) -> (&'a [T], SyncOnDrop<'a>);
-    unsafe fn stream_synced_mut_slice<'a>(&'a mut self, stream: &'a CudaStream) -> (&'a mut [T], SyncOnDrop<'a>);
+    unsafe fn stream_synced_slice<'a>(
+        &'a self,
+        stream: &'a CudaStream,
+    ) -> (&'a [T], SyncOnDrop<'a>);
+    unsafe fn stream_synced_mut_slice<'a>(
+        &'a mut self,
+        stream: &'a CudaStream,
+    ) -> (&'a mut [T], SyncOnDrop<'a>);
 
     fn is_empty(&self) -> bool {
         self.len() == 0
@@ -50,7 +56,10 @@ pub struct PinnedHostSlice<T> {
 }
 
 impl CudaContext {
-    pub unsafe fn alloc_pinned<T: DeviceRepr>(self: &Arc<Self>, len: usize) -> Result<PinnedHostSlice<T>> {
+    pub unsafe fn alloc_pinned<T: DeviceRepr>(
+        self: &Arc<Self>,
+        len: usize,
+    ) -> Result<PinnedHostSlice<T>> {
         let allocation = Allocation::new::<T>(self.context, Memory::Pinned, len)?;
         Ok(PinnedHostSlice { allocation, len, ctx: self.clone(), element: PhantomData })
     }
@@ -67,7 +76,11 @@ impl<T> PinnedHostSlice<T> {
         Ok(self.elements())
     }
 
-    fn lent<'a>(&'a self, stream: &'a CudaStream, access: Access) -> (NonNull<[T]>, SyncOnDrop<'a>) {
+    fn lent<'a>(
+        &'a self,
+        stream: &'a CudaStream,
+        access: Access,
+    ) -> (NonNull<[T]>, SyncOnDrop<'a>) {
         let usage = self.allocation.span().usage;
         usage.settle(access).unwrap_or_else(|error| stream.stream.timeline().defer(error));
         (self.elements(), SyncOnDrop(Some((stream, usage, access))))
@@ -115,13 +128,19 @@ impl<T> HostSlice<T> for PinnedHostSlice<T> {
         self.len
     }
 
-    unsafe fn stream_synced_slice<'a>(&'a self, stream: &'a CudaStream) -> (&'a [T], SyncOnDrop<'a>) {
+    unsafe fn stream_synced_slice<'a>(
+        &'a self,
+        stream: &'a CudaStream,
+    ) -> (&'a [T], SyncOnDrop<'a>) {
         let (elements, guard) = self.lent(stream, Access::Read);
         // SAFETY: the work that writes here is done.
         (unsafe { elements.as_ref() }, guard)
     }
 
-    unsafe fn stream_synced_mut_slice<'a>(&'a mut self, stream: &'a CudaStream) -> (&'a mut [T], SyncOnDrop<'a>) {
+    unsafe fn stream_synced_mut_slice<'a>(
+        &'a mut self,
+        stream: &'a CudaStream,
+    ) -> (&'a mut [T], SyncOnDrop<'a>) {
         let (mut elements, guard) = Self::lent(self, stream, Access::Write);
         // SAFETY: all work on the memory is done, and `self` is borrowed mutably.
         (unsafe { elements.as_mut() }, guard)

@@ -1,6 +1,9 @@
 //! A launch's arguments.
 
-use super::{CudaEvent, CudaFunction, CudaSlice, CudaStream, CudaView, CudaViewMut, DeviceRepr, DeviceSlice, LaunchConfig, Result, sys};
+use super::{
+    CudaEvent, CudaFunction, CudaSlice, CudaStream, CudaView, CudaViewMut, DeviceRepr, DeviceSlice,
+    LaunchConfig, Result, sys,
+};
 use crate::launch::ArgumentList;
 use crate::usage::Access;
 
@@ -66,7 +69,11 @@ impl LaunchArgs<'_> {
     /// # Safety
     ///
     /// The kernel must be sound for these arguments.
-    unsafe fn queue(&mut self, cfg: LaunchConfig, is_cooperative: bool) -> Result<Option<(CudaEvent, CudaEvent)>> {
+    unsafe fn queue(
+        &mut self,
+        cfg: LaunchConfig,
+        is_cooperative: bool,
+    ) -> Result<Option<(CudaEvent, CudaEvent)>> {
         let (stream, flags) = (self.stream, self.event_flags);
         let record = || flags.map(|flags| stream.record_event(Some(flags))).transpose();
         let start = record()?;
@@ -81,7 +88,10 @@ impl LaunchArgs<'_> {
         unsafe { self.queue(cfg, false) }
     }
 
-    pub unsafe fn launch_cooperative(&mut self, cfg: LaunchConfig) -> Result<Option<(CudaEvent, CudaEvent)>> {
+    pub unsafe fn launch_cooperative(
+        &mut self,
+        cfg: LaunchConfig,
+    ) -> Result<Option<(CudaEvent, CudaEvent)>> {
         // SAFETY: by the caller's promise.
         unsafe { self.queue(cfg, true) }
     }

@@ -15,7 +15,10 @@ pub use host::{HostSlice, PinnedHostSlice};
 pub use launch::{LaunchArgs, PushKernelArg};
 pub use module::{CudaFunction, CudaModule};
 pub use result::DriverError;
-pub use slice::{CudaSlice, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceRepr, DeviceSlice, SyncOnDrop, ValidAsZeroBits};
+pub use slice::{
+    CudaSlice, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceRepr, DeviceSlice, SyncOnDrop,
+    ValidAsZeroBits,
+};
 pub use stream::{CudaGraph, CudaStream};
 
 type Result<T> = std::result::Result<T, DriverError>;

@@ -31,7 +31,11 @@ impl CudaModule {
         Ok(CudaFunction { function: self.module.load_function(fn_name)?, module: self.clone() })
     }
 
-    pub fn get_global<'a>(self: &'a Arc<Self>, name: &str, stream: &'a Arc<CudaStream>) -> Result<CudaViewMut<'a, u8>> {
+    pub fn get_global<'a>(
+        self: &'a Arc<Self>,
+        name: &str,
+        stream: &'a Arc<CudaStream>,
+    ) -> Result<CudaViewMut<'a, u8>> {
         let span = self.module.variable_span(name)?;
         Ok(CudaViewMut::new(CudaView::new(span, span.bytes, stream)))
     }
@@ -57,7 +61,9 @@ impl CudaFunction {
             CU_FUNC_ATTRIBUTE_PTX_VERSION | CU_FUNC_ATTRIBUTE_BINARY_VERSION => {
                 return ctx.compute_capability().map(|(major, minor)| 10 * major + minor);
             }
-            CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES => self.function.max_dynamic_shared_bytes(),
+            CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES => {
+                self.function.max_dynamic_shared_bytes()
+            }
             CU_FUNC_ATTRIBUTE_CACHE_MODE_CA => 0,
             CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT => return Ok(-1),
         } as i32)
@@ -76,13 +82,22 @@ impl CudaFunction {
     /// A launch may always have all the shared memory there is, so this only checks that it suffices.
     pub fn set_attribute(&self, attribute: sys::CUfunction_attribute, value: i32) -> Result<()> {
         match attribute {
-            CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES if value <= self.get_attribute(attribute)? => Ok(()),
+            CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+                if value <= self.get_attribute(attribute)? =>
+            {
+                Ok(())
+            }
             CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT => Ok(()),
             _ => Err(of_status(Status::INVALID_VALUE)),
         }
     }
 
-    pub fn occupancy_max_active_blocks_per_multiprocessor(&self, block_size: u32, dynamic_smem_size: usize, _flags: Option<sys::CUoccupancy_flags>) -> Result<u32> {
+    pub fn occupancy_max_active_blocks_per_multiprocessor(
+        &self,
+        block_size: u32,
+        dynamic_smem_size: usize,
+        _flags: Option<sys::CUoccupancy_flags>,
+    ) -> Result<u32> {
         Ok(self.function.blocks_per_multiprocessor(block_size, dynamic_smem_size)?)
     }
 
@@ -93,6 +108,8 @@ impl CudaFunction {
         block_size_limit: u32,
         _flags: Option<sys::CUoccupancy_flags>,
     ) -> Result<(u32, u32)> {
-        Ok(self.function.fullest_launch(block_size_limit, |threads| block_size_to_dynamic_smem_size(threads as i32))?)
+        Ok(self.function.fullest_launch(block_size_limit, |threads| {
+            block_size_to_dynamic_smem_size(threads as i32)
+        })?)
     }
 }

@@ -28,7 +28,9 @@ pub(super) fn of_status(status: Status) -> DriverError {
 impl fmt::Debug for DriverError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match LAST.try_with(|last| last.borrow().clone()).ok().flatten() {
-            Some((code, cause)) if code == self.0 => write!(f, "DriverError({code:?}, {:?})", cause.to_string()),
+            Some((code, cause)) if code == self.0 => {
+                write!(f, "DriverError({code:?}, {:?})", cause.to_string())
+            }
             _ => write!(f, "DriverError({:?})", self.0),
         }
     }
@@ -59,7 +61,12 @@ pub mod device {
         devices::numbered(ordinal).map(|_| ordinal).map_err(of_status)
     }
 
-    pub unsafe fn get_attribute(dev: CUdevice, attrib: CUdevice_attribute) -> Result<i32, DriverError> {
-        devices::numbered(dev).and_then(|context| devices::attribute(context, attrib as i32)).map_err(of_status)
+    pub unsafe fn get_attribute(
+        dev: CUdevice,
+        attrib: CUdevice_attribute,
+    ) -> Result<i32, DriverError> {
+        devices::numbered(dev)
+            .and_then(|context| devices::attribute(context, attrib as i32))
+            .map_err(of_status)
     }
 }

@@ -20,7 +20,25 @@ macro_rules! plain {
         unsafe impl ValidAsZeroBits for $ty {}
     )*};
 }
-plain!(bool, i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize, f32, f64, crate::f16, crate::bf16);
+plain!(
+    bool,
+    i8,
+    i16,
+    i32,
+    i64,
+    i128,
+    isize,
+    u8,
+    u16,
+    u32,
+    u64,
+    u128,
+    usize,
+    f32,
+    f64,
+    crate::f16,
+    crate::bf16
+);
 #[cfg(feature = "f8")]
 plain!(float8::F8E4M3, float8::F8E5M2);
 
@@ -76,7 +94,10 @@ pub trait DevicePtr<T>: DeviceSlice<T> {
 }
 
 pub trait DevicePtrMut<T>: DeviceSlice<T> {
-    fn device_ptr_mut<'a>(&'a mut self, stream: &'a CudaStream) -> (sys::CUdeviceptr, SyncOnDrop<'a>) {
+    fn device_ptr_mut<'a>(
+        &'a mut self,
+        stream: &'a CudaStream,
+    ) -> (sys::CUdeviceptr, SyncOnDrop<'a>) {
         SyncOnDrop::lend(Self::span(self), stream, Access::Write)
     }
 }
@@ -135,8 +156,13 @@ impl<T> CudaSlice<T> {
 impl<T> Drop for CudaSlice<T> {
     /// As in cudarc, the memory lasts for all work on its own stream, whoever queued that.
     fn drop(&mut self) {
-        let (timeline, uses) = (self.stream.stream.timeline(), [(self.allocation.span().usage, Access::Read)]);
-        if timeline.is_capturing() { timeline.await_conflicts(uses).unwrap_or(()) } else { timeline.note_queued(uses) }
+        let (timeline, uses) =
+            (self.stream.stream.timeline(), [(self.allocation.span().usage, Access::Read)]);
+        if timeline.is_capturing() {
+            timeline.await_conflicts(uses).unwrap_or(())
+        } else {
+            timeline.note_queued(uses)
+        }
     }
 }
 

@@ -1,6 +1,9 @@
 //! A stream, with its allocations, copies and graphs.
 
-use super::{CudaContext, CudaEvent, CudaSlice, DevicePtr, DevicePtrMut, DeviceRepr, HostSlice, Result, ValidAsZeroBits, sys};
+use super::{
+    CudaContext, CudaEvent, CudaSlice, DevicePtr, DevicePtrMut, DeviceRepr, HostSlice, Result,
+    ValidAsZeroBits, sys,
+};
 use crate::allocation::Allocation;
 use crate::backend::{Direction, Memory};
 use crate::copy::check_room;
@@ -66,35 +69,60 @@ impl CudaStream {
     }
 
     /// The slice frees what came from `leak` or from hipshim's `cudaMalloc`, and only borrows other memory.
-    pub unsafe fn upgrade_device_ptr<T>(self: &Arc<Self>, cu_device_ptr: sys::CUdeviceptr, len: usize) -> CudaSlice<T> {
+    pub unsafe fn upgrade_device_ptr<T>(
+        self: &Arc<Self>,
+        cu_device_ptr: sys::CUdeviceptr,
+        len: usize,
+    ) -> CudaSlice<T> {
         let own = runtime::memory::reclaim(cu_device_ptr, |memory| memory == Memory::Device);
-        let borrowed = || Allocation::borrowed(self.ctx.context, cu_device_ptr, len * size_of::<T>());
+        let borrowed =
+            || Allocation::borrowed(self.ctx.context, cu_device_ptr, len * size_of::<T>());
         CudaSlice::new(own.unwrap_or_else(borrowed), len, self)
     }
 
-    fn alloc_with<T: DeviceRepr>(self: &Arc<Self>, len: usize, fill: impl FnOnce(&mut CudaSlice<T>) -> Result<()>) -> Result<CudaSlice<T>> {
+    fn alloc_with<T: DeviceRepr>(
+        self: &Arc<Self>,
+        len: usize,
+        fill: impl FnOnce(&mut CudaSlice<T>) -> Result<()>,
+    ) -> Result<CudaSlice<T>> {
         // SAFETY: the slice is handed out only if `fill` succeeds.
         let mut slice = unsafe { self.alloc(len) }?;
         fill(&mut slice).map(|()| slice)
     }
 
-    pub fn alloc_zeros<T: DeviceRepr + ValidAsZeroBits>(self: &Arc<Self>, len: usize) -> Result<CudaSlice<T>> {
+    pub fn alloc_zeros<T: DeviceRepr + ValidAsZeroBits>(
+        self: &Arc<Self>,
+        len: usize,
+    ) -> Result<CudaSlice<T>> {
         self.alloc_with(len, |slice| self.memset_zeros(slice))
     }
 
-    pub fn memset_zeros<T: DeviceRepr + ValidAsZeroBits, Dst: DevicePtrMut<T>>(self: &Arc<Self>, dst: &mut Dst) -> Result<()> {
+    pub fn memset_zeros<T: DeviceRepr + ValidAsZeroBits, Dst: DevicePtrMut<T>>(
+        self: &Arc<Self>,
+        dst: &mut Dst,
+    ) -> Result<()> {
         Ok(self.stream.zero_span(dst.span())?)
     }
 
-    pub fn clone_htod<T: DeviceRepr, Src: HostSlice<T> + ?Sized>(self: &Arc<Self>, src: &Src) -> Result<CudaSlice<T>> {
+    pub fn clone_htod<T: DeviceRepr, Src: HostSlice<T> + ?Sized>(
+        self: &Arc<Self>,
+        src: &Src,
+    ) -> Result<CudaSlice<T>> {
         self.alloc_with(src.len(), |slice| self.memcpy_htod(src, slice))
     }
 
-    pub fn memcpy_stod<T: DeviceRepr, Src: HostSlice<T> + ?Sized>(self: &Arc<Self>, src: &Src) -> Result<CudaSlice<T>> {
+    pub fn memcpy_stod<T: DeviceRepr, Src: HostSlice<T> + ?Sized>(
+        self: &Arc<Self>,
+        src: &Src,
+    ) -> Result<CudaSlice<T>> {
         self.clone_htod(src)
     }
 
-    pub fn memcpy_htod<T: DeviceRepr, Src: HostSlice<T> + ?Sized, Dst: DevicePtrMut<T>>(self: &Arc<Self>, src: &Src, dst: &mut Dst) -> Result<()> {
+    pub fn memcpy_htod<T: DeviceRepr, Src: HostSlice<T> + ?Sized, Dst: DevicePtrMut<T>>(
+        self: &Arc<Self>,
+        src: &Src,
+        dst: &mut Dst,
+    ) -> Result<()> {
         check_room(src.len(), dst.len())?;
         if let Some(pinned) = src.pinned() {
             self.stream.refuse_captured_host()?;
@@ -103,11 +131,16 @@ impl CudaStream {
         // SAFETY: the slice is borrowed for the whole call, which is done with it when it returns.
         unsafe {
             let (values, _guard) = src.stream_synced_slice(self);
-            Ok(self.stream.write_bytes(values.as_ptr().cast(), dst.span().part(0, size_of_val(values)))?)
+            Ok(self
+                .stream
+                .write_bytes(values.as_ptr().cast(), dst.span().part(0, size_of_val(values)))?)
         }
     }
 
-    pub fn clone_dtoh<T: DeviceRepr, Src: DevicePtr<T>>(self: &Arc<Self>, src: &Src) -> Result<Vec<T>> {
+    pub fn clone_dtoh<T: DeviceRepr, Src: DevicePtr<T>>(
+        self: &Arc<Self>,
+        src: &Src,
+    ) -> Result<Vec<T>> {
         let mut values = staging::vector_with_room::<T>(src.len())?;
         // SAFETY: the vector has room, and the copy writes all of it with values of `T`.
         unsafe {
@@ -117,11 +150,18 @@ impl CudaStream {
         Ok(values)
     }
 
-    pub fn memcpy_dtov<T: DeviceRepr, Src: DevicePtr<T>>(self: &Arc<Self>, src: &Src) -> Result<Vec<T>> {
+    pub fn memcpy_dtov<T: DeviceRepr, Src: DevicePtr<T>>(
+        self: &Arc<Self>,
+        src: &Src,
+    ) -> Result<Vec<T>> {
         self.clone_dtoh(src)
     }
 
-    pub fn memcpy_dtoh<T: DeviceRepr, Src: DevicePtr<T>, Dst: HostSlice<T> + ?Sized>(self: &Arc<Self>, src: &Src, dst: &mut Dst) -> Result<()> {
+    pub fn memcpy_dtoh<T: DeviceRepr, Src: DevicePtr<T>, Dst: HostSlice<T> + ?Sized>(
+        self: &Arc<Self>,
+        src: &Src,
+        dst: &mut Dst,
+    ) -> Result<()> {
         check_room(src.len(), dst.len())?;
         if let Some(pinned) = dst.pinned() {
             self.stream.refuse_captured_host()?;
@@ -130,16 +170,27 @@ impl CudaStream {
         // SAFETY: the slice has room, and is borrowed for the whole call.
         unsafe {
             let (values, _guard) = dst.stream_synced_mut_slice(self);
-            Ok(self.stream.read_bytes(src.span(), Access::Read, values[..src.len()].as_mut_ptr().cast())?)
+            Ok(self.stream.read_bytes(
+                src.span(),
+                Access::Read,
+                values[..src.len()].as_mut_ptr().cast(),
+            )?)
         }
     }
 
-    pub fn memcpy_dtod<T, Src: DevicePtr<T>, Dst: DevicePtrMut<T>>(self: &Arc<Self>, src: &Src, dst: &mut Dst) -> Result<()> {
+    pub fn memcpy_dtod<T, Src: DevicePtr<T>, Dst: DevicePtrMut<T>>(
+        self: &Arc<Self>,
+        src: &Src,
+        dst: &mut Dst,
+    ) -> Result<()> {
         check_room(src.len(), dst.len())?;
         Ok(self.stream.copy_span(src.span(), dst.span())?)
     }
 
-    pub fn clone_dtod<T: DeviceRepr, Src: DevicePtr<T>>(self: &Arc<Self>, src: &Src) -> Result<CudaSlice<T>> {
+    pub fn clone_dtod<T: DeviceRepr, Src: DevicePtr<T>>(
+        self: &Arc<Self>,
+        src: &Src,
+    ) -> Result<CudaSlice<T>> {
         self.alloc_with(src.len(), |slice| self.memcpy_dtod(src, slice))
     }
 
@@ -147,7 +198,10 @@ impl CudaStream {
         Ok(self.stream.timeline().begin_capture()?)
     }
 
-    pub fn end_capture(self: &Arc<Self>, _flags: sys::CUgraphInstantiate_flags) -> Result<Option<CudaGraph>> {
+    pub fn end_capture(
+        self: &Arc<Self>,
+        _flags: sys::CUgraphInstantiate_flags,
+    ) -> Result<Option<CudaGraph>> {
         let timeline = self.stream.timeline();
         let graph = timeline.is_capturing().then(|| Graph::finish(timeline)).transpose()?;
         Ok(graph.map(|graph| CudaGraph { graph, stream: self.clone() }))
@@ -155,7 +209,11 @@ impl CudaStream {
 
     pub fn capture_status(&self) -> Result<sys::CUstreamCaptureStatus> {
         use sys::CUstreamCaptureStatus_enum::*;
-        Ok(if self.stream.timeline().is_capturing() { CU_STREAM_CAPTURE_STATUS_ACTIVE } else { CU_STREAM_CAPTURE_STATUS_NONE })
+        Ok(if self.stream.timeline().is_capturing() {
+            CU_STREAM_CAPTURE_STATUS_ACTIVE
+        } else {
+            CU_STREAM_CAPTURE_STATUS_NONE
+        })
     }
 }
 

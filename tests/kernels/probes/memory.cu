@@ -29,7 +29,8 @@ template <class T> __device__ T* cell(Row* rows, T value) {
   SCOPES(atomicMin, b) \
   SCOPES(atomicMax, b)
 #define INTEGER \
-  ORDER SCOPES(atomicAdd, b) \
+  ORDER \
+  SCOPES(atomicAdd, b) \
   SCOPES(atomicExch, b) \
   SCOPES(atomicAnd, b) \
   SCOPES(atomicOr, b) \

@@ -26,12 +26,15 @@ const ALLOW: &str = "#[allow(dead_code, nonstandard_style, missing_docs, clippy:
 pub fn write(
     compiler: &Compiler,
     built: &[Built],
-objects: &[HostObject],
+    objects: &[HostObject],
     mapped: &BTreeMap<String, String>,
 ) -> Result<String> {
     let declarations = jobs::run_all(built, |built| declarations(compiler, built))?;
-    let functions = jobs::run_all(objects, |it| read_source(compiler, &it.source, &it.target, Pass::Host, &it.functions))?;
-    let definitions: BTreeMap<_, _> = declarations.iter().chain(&functions).flat_map(|unit| &unit.types).collect();
+    let functions = jobs::run_all(objects, |it| {
+        read_source(compiler, &it.source, &it.target, Pass::Host, &it.functions)
+    })?;
+    let definitions: BTreeMap<_, _> =
+        declarations.iter().chain(&functions).flat_map(|unit| &unit.types).collect();
     for name in mapped.keys().filter(|name| definitions.keys().all(|key| key.name != **name)) {
         compiler.warn(&format!(
             "`map_type` names `{name}`, which is not a struct or enum of any kernel or variable"
@@ -46,7 +49,8 @@ objects: &[HostObject],
             found.map_err(|problem| Error::Input(format!("{}: {problem}", built.unit.name())))?,
         );
     }
-    let host = (!objects.is_empty()).then(|| host::write(&functions, &types, |message| compiler.warn(message)));
+    let host = (!objects.is_empty())
+        .then(|| host::write(&functions, &types, |message| compiler.warn(message)));
     Ok(types.write_all() + &members::write(&all) + &host.unwrap_or_default())
 }
 
@@ -78,13 +82,27 @@ fn declarations(compiler: &Compiler, built: &Built) -> Result<Declarations> {
     Ok(all)
 }
 
-fn read_source(compiler: &Compiler, source: &Source, target: &Target, pass: Pass, wanted: &[String]) -> Result<Declarations> {
+fn read_source(
+    compiler: &Compiler,
+    source: &Source,
+    target: &Target,
+    pass: Pass,
+    wanted: &[String],
+) -> Result<Declarations> {
     if wanted.is_empty() {
         return Ok(Declarations::default());
     }
-    compiler.cache.get(("declarations", &source.path, target, pass == Pass::Host), (compiler.key(target), wanted), |folder| {
-        let mut job = Job::new(folder, target);
-        let value = read::read(&compiler.preprocess(source, pass, &mut job)?, wanted, compiler.standard_flag())?;
-        Ok(Made { value, inputs: job.inputs, output: None })
-    })
+    compiler.cache.get(
+        ("declarations", &source.path, target, pass == Pass::Host),
+        (compiler.key(target), wanted),
+        |folder| {
+            let mut job = Job::new(folder, target);
+            let value = read::read(
+                &compiler.preprocess(source, pass, &mut job)?,
+                wanted,
+                compiler.standard_flag(),
+            )?;
+            Ok(Made { value, inputs: job.inputs, output: None })
+        },
+    )
 }

@@ -33,7 +33,11 @@ impl Build {
         )?;
         let built = build_all(&compiler, &units, &targets)?;
         let mut text = image::write(&built, &targets);
-        let objects = if self.has_host_code && !targets.is_empty() { compiler.host_objects(&built)? } else { Vec::new() };
+        let objects = if self.has_host_code && !targets.is_empty() {
+            compiler.host_objects(&built)?
+        } else {
+            Vec::new()
+        };
         if !objects.is_empty() {
             self.archive(name, &compiler, &objects)?;
         }
@@ -84,9 +88,13 @@ impl Build {
     /// Builds a shared library, for a process that exports hipshim's runtime.
     #[doc(hidden)]
     pub fn try_program(&self) -> Result<PathBuf> {
-        let ((compiler, objects), path) = (self.objects()?, self.output_folder()?.join("program.so"));
+        let ((compiler, objects), path) =
+            (self.objects()?, self.output_folder()?.join("program.so"));
         let mut command = Command::new("c++");
-        command.args(["-shared", "-Wl,-Bsymbolic", "-pthread"]).args(objects).args(&self.link_flags);
+        command
+            .args(["-shared", "-Wl,-Bsymbolic", "-pthread"])
+            .args(objects)
+            .args(&self.link_flags);
         if let Some(folder) = compiler.cuda_libraries()? {
             command.arg("-L").arg(folder).arg("-lcudart_static");
         }
@@ -110,10 +118,16 @@ impl Build {
 
     fn objects(&self) -> Result<(Compiler, Vec<String>)> {
         let (targets, units) = (self.chosen_targets()?, self.units()?);
-        if let Some(source) = units.iter().flat_map(|unit| &unit.sources).find(|it| it.dialect == Dialect::Hip) {
-            return Err(Error::Input(format!("{} is HIP, and host code is built only from CUDA; hipcc builds HIP's", source.name)));
+        if let Some(source) =
+            units.iter().flat_map(|unit| &unit.sources).find(|it| it.dialect == Dialect::Hip)
+        {
+            return Err(Error::Input(format!(
+                "{} is HIP, and host code is built only from CUDA; hipcc builds HIP's",
+                source.name
+            )));
         }
-        let compiler = Compiler::new(self.options(&units)?, &targets, &self.output_folder()?.join("hipshim"))?;
+        let compiler =
+            Compiler::new(self.options(&units)?, &targets, &self.output_folder()?.join("hipshim"))?;
         let objects = compiler.host_objects(&build_all(&compiler, &units, &targets)?)?;
         Ok((compiler, objects.into_iter().map(|object| object.path).collect()))
     }
@@ -121,7 +135,10 @@ impl Build {
     /// Makes a static library, and tells Cargo to link it with what it needs.
     fn archive(&self, name: &str, compiler: &Compiler, objects: &[HostObject]) -> Result<()> {
         let mut library = cc::Build::new();
-        library.cpp(true).out_dir(self.output_folder()?).objects(objects.iter().map(|object| &object.path));
+        library
+            .cpp(true)
+            .out_dir(self.output_folder()?)
+            .objects(objects.iter().map(|object| &object.path));
         library.try_compile(&format!("hipshim-{name}")).map_err(Error::output(Path::new(name)))?;
         if let Some(folder) = compiler.cuda_libraries()? {
             cargo::link(&format!("-L{}", folder.display()));

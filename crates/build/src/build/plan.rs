@@ -59,7 +59,11 @@ impl Build {
         }
         let mut defines = self.defines.clone();
         if defines.iter().all(|it| it.name != "__CUDA_ARCH__" || it.source.is_some()) {
-            defines.extend(self.claimed_architecture().map(|number| Define { name: "__CUDA_ARCH__".into(), value: number.to_string(), source: None }));
+            defines.extend(self.claimed_architecture().map(|number| Define {
+                name: "__CUDA_ARCH__".into(),
+                value: number.to_string(),
+                source: None,
+            }));
         }
         defines.sort_by_key(|define| define.source.is_some());
         for Define { name, value, source } in &mut defines {

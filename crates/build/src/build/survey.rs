@@ -18,9 +18,18 @@ const FIXES: [(&str, &str); 11] = [
     ("'nccl", "call RCCL on the same raw streams and pointers"),
     ("rocThrust", "install rocThrust and hipCUB, and build for AMD targets"),
     ("file not found", "pass the header's folder with -I"),
-    ("PTX", "add a C++ branch for that instruction, or lower __CUDA_ARCH__ with -arch so that an existing one is taken"),
-    ("reference to __global__ function", "launch that kernel from the host, or guard the launch with `#if HIPSHIM_CDP_VERSION`"),
-    ("undeclared identifier", "pass the -D and -I flags of the project's build; if the name is CUDA's, hipshim lacks it"),
+    (
+        "PTX",
+        "add a C++ branch for that instruction, or lower __CUDA_ARCH__ with -arch so that an existing one is taken",
+    ),
+    (
+        "reference to __global__ function",
+        "launch that kernel from the host, or guard the launch with `#if HIPSHIM_CDP_VERSION`",
+    ),
+    (
+        "undeclared identifier",
+        "pass the -D and -I flags of the project's build; if the name is CUDA's, hipshim lacks it",
+    ),
     ("", "change that line so that clang takes it; `hipshim cc -c` shows the whole log"),
 ];
 
@@ -59,14 +68,20 @@ pub struct Blocker {
 impl FileReport {
     fn block(&mut self, target: &str, log: &str) {
         let errors = log.lines().filter(|line| line.contains("error"));
-        let excess = errors.clone().filter_map(|line| line.split_once("local memory ")).map(|(_, rest)| {
-            let words = rest.split(' ').map(|word| source_name(word.trim_matches(['\'', '(', ')'])));
-            format!("{target}: {}", words.collect::<Vec<_>>().join(" "))
-        });
+        let excess =
+            errors.clone().filter_map(|line| line.split_once("local memory ")).map(|(_, rest)| {
+                let words =
+                    rest.split(' ').map(|word| source_name(word.trim_matches(['\'', '(', ')'])));
+                format!("{target}: {}", words.collect::<Vec<_>>().join(" "))
+            });
         self.shared_memory.extend(excess);
         let error = errors.chain(log.lines()).next().unwrap_or_default();
         let fix = FIXES.iter().find(|(part, _)| error.contains(part)).map_or("", |(_, fix)| fix);
-        self.blocker.get_or_insert(Blocker { target: target.into(), error: error.into(), fix: fix.into() });
+        self.blocker.get_or_insert(Blocker {
+            target: target.into(),
+            error: error.into(),
+            fix: fix.into(),
+        });
     }
 
     /// A source's own errors belong in the report. All others end the survey.
@@ -80,13 +95,20 @@ impl FileReport {
 }
 
 fn survey(compiler: &Compiler, unit: &Unit, targets: &[Target]) -> Result<FileReport> {
-    let (mut report, mut built) = (FileReport { file: unit.name(), ..FileReport::default() }, Built { unit, codes: Vec::new() });
+    let (mut report, mut built) = (
+        FileReport { file: unit.name(), ..FileReport::default() },
+        Built { unit, codes: Vec::new() },
+    );
     for target in targets {
         let Some(code) = report.note(compiler.compile(unit, target))?.flatten() else { continue };
         for kernel in &code.interface.kernels {
             let name = source_name(&kernel.symbol);
             for path in &kernel.slow_paths {
-                report.slow_paths.entry(format!("{target}: {path}")).or_default().insert(name.clone());
+                report
+                    .slow_paths
+                    .entry(format!("{target}: {path}"))
+                    .or_default()
+                    .insert(name.clone());
             }
             if let Some(cause) = &kernel.refusal {
                 report.block(&target.to_string(), &format!("`{name}` cannot run: {cause}"));
@@ -113,6 +135,8 @@ impl Build {
         let mut options = self.options(&units)?;
         options.is_surveyed = true;
         let compiler = Compiler::new(options, &targets, &self.output_folder()?.join("hipshim"))?;
-        jobs::run_all(&units, |unit| survey(&compiler, unit, &targets).inspect(|report| progress(report, units.len())))
+        jobs::run_all(&units, |unit| {
+            survey(&compiler, unit, &targets).inspect(|report| progress(report, units.len()))
+        })
     }
 }

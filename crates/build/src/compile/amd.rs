@@ -53,9 +53,11 @@ impl Compiler {
         };
         // The host object carries linked code, so its own pass has nothing to link.
         command.args((self.options.is_relocatable && pass == Pass::Device).then_some("-fgpu-rdc"));
-if pass == Pass::Host {
-command.args(["-Wno-unknown-warning-option", "-Wno-unused-command-line-argument"]).args(&self.options.host_flags);
-}
+        if pass == Pass::Host {
+            command
+                .args(["-Wno-unknown-warning-option", "-Wno-unused-command-line-argument"])
+                .args(&self.options.host_flags);
+        }
         command
     }
 
@@ -122,7 +124,7 @@ command.args(["-Wno-unknown-warning-option", "-Wno-unused-command-line-argument"
                 .into_iter()
                 .flat_map(|it| ["-include", it]),
         );
-        command.args(&self.options.hipcc_flags).args(flags);
+        command.args(self.library_flags(source, job)?).args(&self.options.hipcc_flags).args(flags);
         job.list_inputs(&mut command);
         // A separate `-o` would go through a shell.
         command.args(["-x", "hip", &source.path, &format!("-o{output}")]);

@@ -3,7 +3,8 @@
 use super::{Code, Compiler, Job};
 use crate::cache::Made;
 use crate::source::Source;
-use crate::{Error, Result, Target, cpu, files, ir};
+use crate::{Error, Result, Target, cpu, files, ir, rewrite};
+use std::collections::BTreeSet;
 use std::env;
 use std::path::Path;
 use std::process::Command;
@@ -29,6 +30,14 @@ pub fn features() -> Vec<&'static str> {
     let optional =
         OPTIONAL.into_iter().filter(|feature| allowed.split(',').any(|it| it == *feature));
     BASELINE.into_iter().chain(optional).collect()
+}
+
+/// The errors that AMD's assembler would give for PTX without a translation.
+fn refusals(ir: &str) -> String {
+    let start = rewrite::REFUSAL.replace('"', "\\22");
+    let messages: BTreeSet<&str> =
+        ir.split(&start).skip(1).filter_map(|rest| rest.split("\\22").next()).collect();
+    messages.into_iter().map(|message| format!("error: {message}\n")).collect()
 }
 
 fn parse(path: &str) -> Result<ir::Module> {
@@ -75,6 +84,14 @@ impl Compiler {
                 .concat();
         self.device_pass(sources, &flags, &IR_FORM, &device_ir, job)?;
 
+        let refusals = refusals(&files::read_text(Path::new(&device_ir))?);
+        if !refusals.is_empty() {
+            return Err(Error::Compile {
+                file: sources[0].name.clone().into(),
+                target: job.target.to_string(),
+                log: refusals,
+            });
+        }
         let (module, library) =
             (parse(&device_ir)?, parse(&self.instruction_library(job.target)?)?);
         let settings = cpu::Settings { wave_size, is_checked, features: &features().join(",") };

@@ -205,16 +205,29 @@ impl Compiler {
                 ));
             }
         }
-        let is_portable = |kernel: &&Kernel| kernel.slow_paths.iter().any(|it| it == Interface::PORTABLE_MATRICES);
-        let portable: BTreeSet<String> = code.interface.kernels.iter().filter(is_portable).map(|it| source_name(&it.symbol).split(['(', '<']).next().unwrap_or_default().into()).collect();
+        let is_portable = |kernel: &&Kernel| {
+            kernel.slow_paths.iter().any(|it| it == Interface::PORTABLE_MATRICES)
+        };
+        let portable: BTreeSet<String> = code
+            .interface
+            .kernels
+            .iter()
+            .filter(is_portable)
+            .map(|it| source_name(&it.symbol).split(['(', '<']).next().unwrap_or_default().into())
+            .collect();
         if !portable.is_empty() && matches!(target, Target::Amd(_)) {
-            self.warn(&format!("{} for {target}: {} in {}", unit.name(), Interface::PORTABLE_MATRICES, Vec::from_iter(portable).join(", ")));
+            self.warn(&format!(
+                "{} for {target}: {} in {}",
+                unit.name(),
+                Interface::PORTABLE_MATRICES,
+                Vec::from_iter(portable).join(", ")
+            ));
         }
         Ok(Some(code))
     }
 
     /// The text of a source's pass, with its comments. nvcc gives only that of the device pass.
-pub fn preprocess(&self, source: &Source, pass: Pass, job: &mut Job) -> Result<String> {
+    pub fn preprocess(&self, source: &Source, pass: Pass, job: &mut Job) -> Result<String> {
         let output = job.file("preprocessed.ii");
         match job.target {
             Target::Nvidia(name) => self.run_nvcc_on_original(
@@ -224,9 +237,7 @@ pub fn preprocess(&self, source: &Source, pass: Pass, job: &mut Job) -> Result<S
                 "preprocessed.ii",
                 job,
             )?,
-            _ => {
-                self.run_hipcc_on_original(source, pass, &["-E", "-C", "-w"], &output, job)?
-            }
+            _ => self.run_hipcc_on_original(source, pass, &["-E", "-C", "-w"], &output, job)?,
         }
         let text = files::read_text(Path::new(&output))?;
         std::fs::remove_file(&output).map_err(Error::io(Path::new(&output)))?;
@@ -251,7 +262,9 @@ pub fn preprocess(&self, source: &Source, pass: Pass, job: &mut Job) -> Result<S
 
     pub fn warn(&self, message: &str) {
         // A survey has its own report.
-if !self.options.is_surveyed && self.warnings.lock().unwrap_or_else(PoisonError::into_inner).insert(message.into()) {
+        if !self.options.is_surveyed
+            && self.warnings.lock().unwrap_or_else(PoisonError::into_inner).insert(message.into())
+        {
             cargo::warn(message);
         }
     }

@@ -21,7 +21,9 @@ fn link(job: &Job, name: &str, path: &Path) -> Result<()> {
 
 fn code_flags(built: &Built) -> Vec<String> {
     let names = built.codes.iter().map(|(target, _)| target.to_string());
-    names.map(|name| format!("-gencode=arch={},code={name}", name.replace("sm_", "compute_"))).collect()
+    names
+        .map(|name| format!("-gencode=arch={},code={name}", name.replace("sm_", "compute_")))
+        .collect()
 }
 
 impl Compiler {
@@ -121,15 +123,26 @@ impl Compiler {
         Ok(())
     }
 
-    pub(super) fn nvidia_object(&self, built: &Built, source: &Source, job: &mut Job) -> Result<()> {
+    pub(super) fn nvidia_object(
+        &self,
+        built: &Built,
+        source: &Source,
+        job: &mut Job,
+    ) -> Result<()> {
         let codes = code_flags(built);
-        let flags: Vec<&str> = codes.iter().map(String::as_str).chain(["-c", "-Xcompiler=-fPIC"]).collect();
+        let flags: Vec<&str> =
+            codes.iter().map(String::as_str).chain(["-c", "-Xcompiler=-fPIC"]).collect();
         self.run_nvcc_on_original(source, &job.target.to_string(), &flags, "host.o", job)
     }
 
     /// The object that joins the device code of relocatable ones.
-    pub(super) fn nvidia_device_link(&self, built: &Built, objects: &[HostObject]) -> Result<String> {
-        let (first, inputs) = (&objects[0], Vec::from_iter(objects.iter().map(|object| object.path.clone())));
+    pub(super) fn nvidia_device_link(
+        &self,
+        built: &Built,
+        objects: &[HostObject],
+    ) -> Result<String> {
+        let (first, inputs) =
+            (&objects[0], Vec::from_iter(objects.iter().map(|object| object.path.clone())));
         self.cache.get("device link", (self.key(&first.target), &inputs), |folder| {
             let job = Job::new(folder, &first.target);
             let mut command = self.nvcc_command(&job);
@@ -138,9 +151,19 @@ impl Compiler {
                 command.arg(format!("{number}.o"));
             }
             link(&job, "libraries", &self.nvcc().libraries()?)?;
-            command.args(code_flags(built)).args(["-dlink", "-Llibraries", "-Xcompiler=-fPIC", "-o", "link.o"]);
+            command.args(code_flags(built)).args([
+                "-dlink",
+                "-Llibraries",
+                "-Xcompiler=-fPIC",
+                "-o",
+                "link.o",
+            ]);
             self.run(&mut command, &first.source, &job, str::to_owned)?;
-            Ok(Made { value: job.file("link.o"), inputs: inputs.clone(), output: Some(job.file("link.o")) })
+            Ok(Made {
+                value: job.file("link.o"),
+                inputs: inputs.clone(),
+                output: Some(job.file("link.o")),
+            })
         })
     }
 

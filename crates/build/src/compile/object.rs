@@ -11,8 +11,14 @@ use std::process::Command;
 
 /// What clang's stubs call. hipshim's runtime has each with a prefix, so that HIP's can share the process.
 const STUB_CALLS: [&str; 8] = [
-    "hipLaunchKernel", "__hipPushCallConfiguration", "__hipPopCallConfiguration", "__hipRegisterFatBinary",
-    "__hipUnregisterFatBinary", "__hipRegisterFunction", "__hipRegisterVar", "__hipRegisterManagedVar",
+    "hipLaunchKernel",
+    "__hipPushCallConfiguration",
+    "__hipPopCallConfiguration",
+    "__hipRegisterFatBinary",
+    "__hipUnregisterFatBinary",
+    "__hipRegisterFunction",
+    "__hipRegisterVar",
+    "__hipRegisterManagedVar",
 ];
 
 pub struct HostObject {
@@ -27,9 +33,15 @@ pub struct HostObject {
 fn c_functions(path: &Path, built: &Built) -> Result<Vec<String>> {
     let bytes = files::read(path)?;
     let file = object::File::parse(&*bytes).map_err(Error::output(path))?;
-    let is_kernel = |name: &str| built.codes.iter().flat_map(|(_, code)| &code.interface.kernels).any(|it| it.symbol == name);
-    let defined = file.symbols().filter(|it| it.is_global() && it.is_definition() && it.kind() == SymbolKind::Text);
-    let names = defined.filter_map(|it| it.name().ok()).filter(|name| !["_Z", "__"].iter().any(|it| name.starts_with(it)) && !is_kernel(name));
+    let is_kernel = |name: &str| {
+        built.codes.iter().flat_map(|(_, code)| &code.interface.kernels).any(|it| it.symbol == name)
+    };
+    let defined = file
+        .symbols()
+        .filter(|it| it.is_global() && it.is_definition() && it.kind() == SymbolKind::Text);
+    let names = defined
+        .filter_map(|it| it.name().ok())
+        .filter(|name| !["_Z", "__"].iter().any(|it| name.starts_with(it)) && !is_kernel(name));
     let mut names: Vec<String> = names.map(Into::into).collect();
     names.sort();
     Ok(names)
@@ -43,36 +55,74 @@ impl Compiler {
 
     pub fn host_objects(&self, built: &[Built]) -> Result<Vec<HostObject>> {
         let is_cuda = |source: &&Source| source.dialect == Dialect::Cuda;
-        let sources = built.iter().flat_map(|built| built.unit.sources.iter().filter(is_cuda).enumerate().map(move |it| (built, it)));
-        let mut objects = jobs::run_all(&sources.collect::<Vec<_>>(), |&(built, (number, source))| self.host_object(built, source, number == 0))?;
-        if let Some(first) = objects.first().filter(|_| self.hipcc.is_none() && self.options.is_relocatable) {
-            objects.push(HostObject { path: self.nvidia_device_link(&built[0], &objects)?, source: first.source.clone(), target: first.target.clone(), functions: Vec::new() });
+        let sources = built.iter().flat_map(|built| {
+            built.unit.sources.iter().filter(is_cuda).enumerate().map(move |it| (built, it))
+        });
+        let mut objects =
+            jobs::run_all(&sources.collect::<Vec<_>>(), |&(built, (number, source))| {
+                self.host_object(built, source, number == 0)
+            })?;
+        if let Some(first) =
+            objects.first().filter(|_| self.hipcc.is_none() && self.options.is_relocatable)
+        {
+            objects.push(HostObject {
+                path: self.nvidia_device_link(&built[0], &objects)?,
+                source: first.source.clone(),
+                target: first.target.clone(),
+                functions: Vec::new(),
+            });
         }
         Ok(objects)
     }
 
-    pub fn host_object(&self, built: &Built, source: &Source, holds_code: bool) -> Result<HostObject> {
+    pub fn host_object(
+        &self,
+        built: &Built,
+        source: &Source,
+        holds_code: bool,
+    ) -> Result<HostObject> {
         let mut targets = built.codes.iter().map(|(target, _)| *target);
-        let target = targets.clone().find(|it| matches!(it, Target::Amd(_))).or(targets.clone().find(|it| matches!(it, Target::Cpu { .. })));
-        let target = target.or(targets.next()).ok_or_else(|| Error::Target("host code needs a target".into()))?;
+        let target = targets
+            .clone()
+            .find(|it| matches!(it, Target::Amd(_)))
+            .or(targets.clone().find(|it| matches!(it, Target::Cpu { .. })));
+        let target = target
+            .or(targets.next())
+            .ok_or_else(|| Error::Target("host code needs a target".into()))?;
         let image = packed::write(built)?;
         let image = if holds_code { image } else { packed::reference_to(&image) };
-        let path = self.cache.get(("object", &source.path), (self.key(target), &image), |folder| {
-            let mut job = Job::new(folder, target);
-            let path = job.file("host.o");
-            match target {
-                Target::Nvidia(_) => self.nvidia_object(built, source, &mut job)?,
-                _ => self.clang_object(source, &image, &mut job)?,
-            }
-            Ok(Made { value: path.clone(), inputs: job.inputs, output: Some(path) })
-        })?;
-        Ok(HostObject { functions: c_functions(Path::new(&path), built)?, path, source: source.clone(), target: target.clone() })
+        let path =
+            self.cache.get(("object", &source.path), (self.key(target), &image), |folder| {
+                let mut job = Job::new(folder, target);
+                let path = job.file("host.o");
+                match target {
+                    Target::Nvidia(_) => self.nvidia_object(built, source, &mut job)?,
+                    _ => self.clang_object(source, &image, &mut job)?,
+                }
+                Ok(Made { value: path.clone(), inputs: job.inputs, output: Some(path) })
+            })?;
+        Ok(HostObject {
+            functions: c_functions(Path::new(&path), built)?,
+            path,
+            source: source.clone(),
+            target: target.clone(),
+        })
     }
 
     fn clang_object(&self, source: &Source, image: &[u8], job: &mut Job) -> Result<()> {
         let (image_path, path) = (job.file("image"), job.file("host.o"));
         files::write(Path::new(&image_path), image)?;
-        self.run_hipcc(source, Pass::Host, &["-c", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", &image_path], &path, job)?;
-        toolchain::run(Command::new("objcopy").args(STUB_CALLS.map(|name| format!("--redefine-sym={name}=hipshim_{name}"))).arg(&path))
+        self.run_hipcc(
+            source,
+            Pass::Host,
+            &["-c", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", &image_path],
+            &path,
+            job,
+        )?;
+        toolchain::run(
+            Command::new("objcopy")
+                .args(STUB_CALLS.map(|name| format!("--redefine-sym={name}=hipshim_{name}")))
+                .arg(&path),
+        )
     }
 }

@@ -4,11 +4,14 @@ use super::{Compiler, Job, Pass};
 use crate::interface::{Interface, Mentions};
 use crate::rewrite::{self, Needs};
 use crate::source::{Dialect, Source};
-use crate::{Result, Target, files};
+use crate::{Result, Target, files, libraries};
 use std::path::{Path, PathBuf};
 
 /// The IR as the front end wrote it, in which hipshim's functions still have their names.
 const OUTLINE: [&str; 5] = ["-O0", "-w", "-nogpulib", "-Xclang", "-disable-llvm-passes"];
+
+/// Only with these extensions does clang expand the macros in a pragma, such as an unroll count.
+const PREPROCESS: [&str; 3] = ["-E", "-Xclang", "-fms-extensions"];
 
 impl Compiler {
     pub(super) fn needs(&self, source: &Source) -> Needs {
@@ -40,14 +43,29 @@ impl Compiler {
     pub(super) fn extra_headers(
         &self,
         source: &Source,
-        _target: &Target,
-        _pass: Pass,
+        target: &Target,
+        pass: Pass,
     ) -> Vec<&'static str> {
-        self.needs(source)
-            .references()
-            .then_some("hipshim/textures/references.h")
-            .into_iter()
-            .collect()
+        let (needs, is_nvidia) = (self.needs(source), matches!(target, Target::Nvidia(_)));
+        let headers = [
+            (needs.references(), "hipshim/textures/references.h"),
+            (needs.assembly && !is_nvidia && pass == Pass::Device, "hipshim/ptx/instructions.h"),
+            (needs.device_wide_cub() && !is_nvidia, "hipshim/cub/device.h"),
+        ];
+        headers.into_iter().filter_map(|(is_needed, header)| is_needed.then_some(header)).collect()
+    }
+
+    /// The flags that find rocThrust and hipCUB, if the source uses them.
+    pub(super) fn library_flags(&self, source: &Source, job: &Job) -> Result<Vec<String>> {
+        let (needs, folder) = (self.needs(source), job.file("libraries"));
+        if needs.libraries.is_empty() && !needs.device_wide_cub() {
+            return Ok(Vec::new());
+        }
+        libraries::write_stand_ins(Path::new(&folder), &needs.libraries)?;
+        Ok(vec![
+            format!("-I{folder}/"),
+            format!("-idirafter{}/", self.hipcc().host_includes()?[0].display()),
+        ])
     }
 
     /// The file to compile in place of the source, if that needs rewriting.
@@ -61,7 +79,9 @@ impl Compiler {
             return Ok(Some(done.clone()));
         }
         let needs = self.needs(source);
-        if !needs.references() {
+        let has_ptx =
+            needs.assembly && pass == Pass::Device && !matches!(job.target, Target::Nvidia(_));
+        if !needs.references() && !has_ptx {
             return Ok(None);
         }
         // nvcc takes this ending for preprocessed CUDA.
@@ -71,12 +91,18 @@ impl Compiler {
             Target::Nvidia(target) if pass == Pass::Device => {
                 self.run_nvcc_on_original(source, target, &["-E"], &name, job)?
             }
-            _ => self.run_hipcc_on_original(source, pass, &["-E"], &path, job)?,
+            _ => self.run_hipcc_on_original(source, pass, &PREPROCESS, &path, job)?,
         }
-        let (text, references) =
-            rewrite::make_references_device(&files::read(Path::new(&path))?, pass == Pass::Host);
-        files::write(Path::new(&path), text)?;
-        job.references.extend(references);
+        let mut text = files::read(Path::new(&path))?;
+        if needs.references() {
+            let references;
+            (text, references) = rewrite::make_references_device(&text, pass == Pass::Host);
+            job.references.extend(references);
+        }
+        files::write(
+            Path::new(&path),
+            if has_ptx { rewrite::translate_assembly(&text) } else { text },
+        )?;
         job.rewritten.insert(source.path.clone(), path.clone());
         Ok(Some(path))
     }

@@ -77,7 +77,10 @@ pub fn pack(values: impl IntoIterator<Item = (u64, u64)>) -> Vec<Parameter> {
 /// symbols differ.
 pub fn source_name(symbol: &str) -> String {
     // Clang makes a file's own symbols unique in this way, where files are linked.
-    let symbol = [".static.", ".intern."].iter().find_map(|mark| symbol.split_once(mark)).map_or(symbol, |it| it.0);
+    let symbol = [".static.", ".intern."]
+        .iter()
+        .find_map(|mark| symbol.split_once(mark))
+        .map_or(symbol, |it| it.0);
     let options = cpp_demangle::DemangleOptions::new().no_return_type();
     let parsed = symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok()).flatten();
     let name = parsed.and_then(|parsed| parsed.demangle_with_options(&options).ok());

@@ -1,9 +1,12 @@
 //! Changes to preprocessed CUDA, for what no header can express. Every line keeps its number.
 
+mod assembly;
 mod lexer;
+mod ptx;
 mod references;
 mod scan;
 
+pub use assembly::{REFUSAL, translate_assembly};
 pub use references::make_references_device;
 pub use scan::{Needs, kernel_names, scan};
 

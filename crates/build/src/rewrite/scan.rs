@@ -6,19 +6,41 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+const DEVICE_WIDE: [&str; 10] = [
+    "AdjacentDifference",
+    "Histogram",
+    "MergeSort",
+    "Partition",
+    "RadixSort",
+    "Reduce",
+    "RunLengthEncode",
+    "Scan",
+    "Segmented",
+    "Select",
+];
+
 /// What the text mentions, also in branches that are not compiled.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Needs {
     pub assembly: bool,
     pub matrices: bool,
     pub architecture: bool,
+    /// The headers of Thrust and of CUB's device-wide algorithms that it includes.
+    pub libraries: BTreeSet<String>,
+    includes_all_of_cub: bool,
+    mentions_device_wide: bool,
     mentions_references: bool,
     /// Since CUDA 12 a project may have a `texture` or a `surface` of its own.
     defines_namesake: bool,
 }
 
 impl Needs {
-    pub fn references(self) -> bool {
+    /// `cub.cuh` has the device-wide algorithms too, but they take seconds to compile.
+    pub fn device_wide_cub(&self) -> bool {
+        self.includes_all_of_cub && self.mentions_device_wide
+    }
+
+    pub fn references(&self) -> bool {
         self.mentions_references && !self.defines_namesake
     }
 
@@ -31,7 +53,7 @@ impl Needs {
             match (token.text, after) {
                 (b"asm" | b"__asm" | b"__asm__", _) => self.assembly = true,
                 (b"wmma" | b"mma", _) => self.matrices = true,
-(b"__CUDA_ARCH__", _) => self.architecture = true,
+                (b"__CUDA_ARCH__", _) => self.architecture = true,
                 (b"texture" | b"surface", Some(_))
                     if follows(&["struct", "class", "namespace", "using"]) =>
                 {
@@ -54,6 +76,9 @@ impl Needs {
                     _ => self.assembly = true,
                 },
                 (word, _) => {
+                    self.mentions_device_wide |= word.strip_prefix(b"Device").is_some_and(|rest| {
+                        DEVICE_WIDE.iter().any(|it| rest.starts_with(it.as_bytes()))
+                    });
                     self.mentions_references |= word.starts_with(b"HIPSHIM_TEXTURE_")
                         || word.starts_with(b"HIPSHIM_SURFACE_");
                 }
@@ -75,11 +100,20 @@ pub fn scan(roots: Vec<PathBuf>, folders: &[PathBuf], macros: &str) -> Needs {
         let text = std::fs::read(&path).unwrap_or_default();
         for name in needs.read(&text) {
             let places = path.parent().into_iter().chain(folders.iter().map(PathBuf::as_path));
+            let count = waiting.len();
             waiting.extend(
                 places
                     .map(|folder: &Path| folder.join(OsStr::from_bytes(name)))
                     .filter(|it| it.is_file()),
             );
+            let name = String::from_utf8_lossy(name);
+            needs.includes_all_of_cub |= name == "cub/cub.cuh";
+            if waiting.len() == count
+                && !name.contains("..")
+                && (name.starts_with("thrust/") || name.starts_with("cub/device/"))
+            {
+                needs.libraries.insert(name.into());
+            }
         }
     }
     needs
@@ -93,9 +127,15 @@ pub fn kernel_names(text: &[u8]) -> BTreeSet<String> {
         let mut depth = 2;
         all[start..].windows(2).find_map(|pair| {
             depth += i32::from(pair[0].is("(")) - i32::from(pair[0].is(")"));
-            let is_name = depth == 0 && pair[0].kind == Kind::Word && pair[1].is("(") && !pair[0].is("__attribute__");
+            let is_name = depth == 0
+                && pair[0].kind == Kind::Word
+                && pair[1].is("(")
+                && !pair[0].is("__attribute__");
             is_name.then(|| String::from_utf8_lossy(pair[0].text).into_owned())
         })
     };
-    (3..all.len()).filter(|&at| all[at].is("global") && all[at - 3].is("__attribute__")).filter_map(name_after).collect()
+    (3..all.len())
+        .filter(|&at| all[at].is("global") && all[at - 3].is("__attribute__"))
+        .filter_map(name_after)
+        .collect()
 }

@@ -59,7 +59,13 @@ impl Search {
 /// Runs the linker or another of the system's tools.
 pub fn run(command: &mut Command) -> Result<()> {
     let output = command.output().map_err(Error::io(Path::new(command.get_program())))?;
-    let failure = || Error::Input(format!("{} failed:\n{}", command.get_program().display(), String::from_utf8_lossy(&output.stderr).trim()));
+    let failure = || {
+        Error::Input(format!(
+            "{} failed:\n{}",
+            command.get_program().display(),
+            String::from_utf8_lossy(&output.stderr).trim()
+        ))
+    };
     output.status.success().then_some(()).ok_or_else(failure)
 }
 

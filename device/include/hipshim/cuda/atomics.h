@@ -4,8 +4,8 @@
 /// Calls `define(suffix, scope, scope's name, ...)` for each of CUDA's scopes.
 #define HIPSHIM_EACH_SCOPE(define, ...) \
   define(, __HIP_MEMORY_SCOPE_AGENT, "agent", __VA_ARGS__) \
-      define(_block, __HIP_MEMORY_SCOPE_WORKGROUP, "workgroup", __VA_ARGS__) \
-          define(_system, __HIP_MEMORY_SCOPE_SYSTEM, "", __VA_ARGS__)
+  define(_block, __HIP_MEMORY_SCOPE_WORKGROUP, "workgroup", __VA_ARGS__) \
+  define(_system, __HIP_MEMORY_SCOPE_SYSTEM, "", __VA_ARGS__)
 
 namespace hipshim {
 namespace detail {

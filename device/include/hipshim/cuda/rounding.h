@@ -6,9 +6,9 @@
 /// Calls `define(suffix, mode, ...)` for each of CUDA's rounding suffixes.
 #define HIPSHIM_EACH_ROUNDING(define, ...) \
   define(_rn, hipshim::detail::Nearest, __VA_ARGS__) \
-      define(_rz, hipshim::detail::TowardZero, __VA_ARGS__) \
-          define(_ru, hipshim::detail::Up, __VA_ARGS__) \
-              define(_rd, hipshim::detail::Down, __VA_ARGS__)
+  define(_rz, hipshim::detail::TowardZero, __VA_ARGS__) \
+  define(_ru, hipshim::detail::Up, __VA_ARGS__) \
+  define(_rd, hipshim::detail::Down, __VA_ARGS__)
 
 enum cudaRoundMode { cudaRoundNearest, cudaRoundZero, cudaRoundPosInf, cudaRoundMinInf };
 

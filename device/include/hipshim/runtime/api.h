@@ -1,5 +1,5 @@
-// The CUDA runtime API. hipshim's Rust library has the functions that HIPSHIM_CALL declares, and the
-// rest are made of those.
+// The CUDA runtime API. hipshim's Rust library has the functions that HIPSHIM_CALL declares, and
+// the rest are made of those.
 #pragma once
 #include "errors.h"
 #include "devices.h"

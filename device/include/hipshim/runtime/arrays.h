@@ -13,8 +13,10 @@ struct cudaMemcpy3DParms {
 };
 
 HIPSHIM_CALL(cudaFreeArray, cudaArray_t)
-HIPSHIM_CALL(cudaArrayGetInfo, cudaChannelFormatDesc*, cudaExtent*, unsigned* flags, cudaArray_const_t)
-HIPSHIM_CALL(cudaCreateTextureObject, cudaTextureObject_t*, const cudaResourceDesc*, const cudaTextureDesc*, const struct cudaResourceViewDesc*)
+HIPSHIM_CALL(cudaArrayGetInfo, cudaChannelFormatDesc*, cudaExtent*, unsigned* flags,
+             cudaArray_const_t)
+HIPSHIM_CALL(cudaCreateTextureObject, cudaTextureObject_t*, const cudaResourceDesc*,
+             const cudaTextureDesc*, const struct cudaResourceViewDesc*)
 HIPSHIM_CALL(cudaCreateSurfaceObject, cudaSurfaceObject_t*, const cudaResourceDesc*)
 
 namespace hipshim {
@@ -28,12 +30,16 @@ struct Region {
   size_t plane_rows;
 };
 
-HIPSHIM_CALL(allocate_array, cudaArray_t*, const cudaChannelFormatDesc*, const cudaExtent&, unsigned flags)
-HIPSHIM_CALL(copy_array, cudaArray_const_t, const Region&, bool is_to_array, cudaStream_t, bool waits)
+HIPSHIM_CALL(allocate_array, cudaArray_t*, const cudaChannelFormatDesc*, const cudaExtent&,
+             unsigned flags)
+HIPSHIM_CALL(copy_array, cudaArray_const_t, const Region&, bool is_to_array, cudaStream_t,
+             bool waits)
 HIPSHIM_CALL(destroy_object, unsigned long long, bool is_surface)
 
 inline Rows rows_at(cudaPitchedPtr memory, cudaPos at, size_t plane = 0) {
-  return {static_cast<char*>(memory.ptr) + ((at.z + plane) * memory.ysize + at.y) * memory.pitch + at.x, memory.pitch};
+  return {static_cast<char*>(memory.ptr) + ((at.z + plane) * memory.ysize + at.y) * memory.pitch +
+              at.x,
+          memory.pitch};
 }
 
 inline cudaError_t copy_3d(cudaMemcpy3DParms job, cudaStream_t stream, bool waits) {
@@ -41,8 +47,8 @@ inline cudaError_t copy_3d(cudaMemcpy3DParms job, cudaStream_t stream, bool wait
   cudaExtent size = job.extent;
   if (!array) {
     for (size_t z = 0; z < size.depth; ++z)
-      HIPSHIM_TRY(copy(rows_at(job.dstPtr, job.dstPos, z), rows_at(job.srcPtr, job.srcPos, z), {size.width, size.height},
-                       job.kind, stream, waits && z + 1 == size.depth));
+      HIPSHIM_TRY(copy(rows_at(job.dstPtr, job.dstPos, z), rows_at(job.srcPtr, job.srcPos, z),
+                       {size.width, size.height}, job.kind, stream, waits && z + 1 == size.depth));
     return cudaSuccess;
   }
   // With an array on either side, the width and the array's x count texels.
@@ -50,8 +56,12 @@ inline cudaError_t copy_3d(cudaMemcpy3DParms job, cudaStream_t stream, bool wait
   HIPSHIM_TRY(cudaArrayGetInfo(&format, nullptr, nullptr, array));
   const size_t texel = (format.x + format.y + format.z + format.w) / 8;
   size.width *= texel;
-  const auto between = [&](cudaArray_t array, cudaPos at, cudaPitchedPtr memory, cudaPos from, bool is_to_array) {
-    const Region region{{at.x * texel, at.y, at.z}, size, rows_at(memory, from), size.depth > 1 ? memory.ysize : size.height};
+  const auto between = [&](cudaArray_t array, cudaPos at, cudaPitchedPtr memory, cudaPos from,
+                           bool is_to_array) {
+    const Region region{{at.x * texel, at.y, at.z},
+                        size,
+                        rows_at(memory, from),
+                        size.depth > 1 ? memory.ysize : size.height};
     return copy_array(array, region, is_to_array, stream, waits);
   };
   if (!job.srcArray) return between(job.dstArray, job.dstPos, job.srcPtr, job.srcPos, true);
@@ -64,7 +74,8 @@ inline cudaError_t copy_3d(cudaMemcpy3DParms job, cudaStream_t stream, bool wait
 }
 
 /// Copies bytes that run on from row to row.
-inline cudaError_t copy_run(cudaArray_const_t array, size_t x, size_t y, const void* other, size_t bytes, bool is_to_array, cudaStream_t stream, bool waits) {
+inline cudaError_t copy_run(cudaArray_const_t array, size_t x, size_t y, const void* other,
+                            size_t bytes, bool is_to_array, cudaStream_t stream, bool waits) {
   cudaChannelFormatDesc format;
   cudaExtent size;
   HIPSHIM_TRY(cudaArrayGetInfo(&format, &size, nullptr, array));
@@ -72,7 +83,8 @@ inline cudaError_t copy_run(cudaArray_const_t array, size_t x, size_t y, const v
   if (x >= row) return fail(cudaErrorInvalidValue);
   for (const char* next = static_cast<const char*>(other); bytes != 0; x = 0) {
     const size_t width = bytes < row - x ? bytes : row - x, height = width == row ? bytes / row : 1;
-    HIPSHIM_TRY(copy_array(array, {{x, y, 0}, {width, height, 1}, {next, row}, height}, is_to_array, stream, waits));
+    HIPSHIM_TRY(copy_array(array, {{x, y, 0}, {width, height, 1}, {next, row}, height}, is_to_array,
+                           stream, waits));
     next += width * height, bytes -= width * height, y += height;
   }
   return cudaSuccess;
@@ -81,34 +93,66 @@ inline cudaError_t copy_run(cudaArray_const_t array, size_t x, size_t y, const v
 } // namespace runtime
 } // namespace hipshim
 
-inline cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind kind) { return {x, y, z, w, kind}; }
+inline cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
+                                                   cudaChannelFormatKind kind) {
+  return {x, y, z, w, kind};
+}
 
 template <class T> cudaChannelFormatDesc cudaCreateChannelDesc() {
   using Part = typename hipshim::software::Channels<T>::Type;
   constexpr int bits = 8 * sizeof(Part), count = hipshim::software::Channels<T>::COUNT;
-  if (!std::is_arithmetic<Part>::value || bits > 32 || count == 3) return {0, 0, 0, 0, cudaChannelFormatKindNone};
-  return {bits, count > 1 ? bits : 0, count > 2 ? bits : 0, count > 2 ? bits : 0, hipshim::software::KIND<Part>};
+  if (!std::is_arithmetic<Part>::value || bits > 32 || count == 3)
+    return {0, 0, 0, 0, cudaChannelFormatKindNone};
+  return {bits, count > 1 ? bits : 0, count > 2 ? bits : 0, count > 2 ? bits : 0,
+          hipshim::software::KIND<Part>};
 }
-inline cudaChannelFormatDesc cudaCreateChannelDescHalf() { return {16, 0, 0, 0, cudaChannelFormatKindFloat}; }
-inline cudaChannelFormatDesc cudaCreateChannelDescHalf2() { return {16, 16, 0, 0, cudaChannelFormatKindFloat}; }
-inline cudaChannelFormatDesc cudaCreateChannelDescHalf4() { return {16, 16, 16, 16, cudaChannelFormatKindFloat}; }
+inline cudaChannelFormatDesc cudaCreateChannelDescHalf() {
+  return {16, 0, 0, 0, cudaChannelFormatKindFloat};
+}
+inline cudaChannelFormatDesc cudaCreateChannelDescHalf2() {
+  return {16, 16, 0, 0, cudaChannelFormatKindFloat};
+}
+inline cudaChannelFormatDesc cudaCreateChannelDescHalf4() {
+  return {16, 16, 16, 16, cudaChannelFormatKindFloat};
+}
 
-HIPSHIM_HOST cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* format, cudaExtent extent, unsigned flags = 0) {
+HIPSHIM_HOST cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* format,
+                               cudaExtent extent, unsigned flags = 0) {
   return hipshim::runtime::allocate_array(array, format, extent, flags);
 }
-HIPSHIM_HOST cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* format, size_t width, size_t height = 0, unsigned flags = 0) {
+HIPSHIM_HOST cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* format, size_t width,
+                             size_t height = 0, unsigned flags = 0) {
   return cudaMalloc3DArray(array, format, {width, height, 0}, flags);
 }
-HIPSHIM_HOST cudaGetChannelDesc(cudaChannelFormatDesc* format, cudaArray_const_t array) { return cudaArrayGetInfo(format, nullptr, nullptr, array); }
-HIPSHIM_HOST cudaDestroyTextureObject(cudaTextureObject_t object) { return hipshim::runtime::destroy_object(object, false); }
-HIPSHIM_HOST cudaDestroySurfaceObject(cudaSurfaceObject_t object) { return hipshim::runtime::destroy_object(object, true); }
+HIPSHIM_HOST cudaGetChannelDesc(cudaChannelFormatDesc* format, cudaArray_const_t array) {
+  return cudaArrayGetInfo(format, nullptr, nullptr, array);
+}
+HIPSHIM_HOST cudaDestroyTextureObject(cudaTextureObject_t object) {
+  return hipshim::runtime::destroy_object(object, false);
+}
+HIPSHIM_HOST cudaDestroySurfaceObject(cudaSurfaceObject_t object) {
+  return hipshim::runtime::destroy_object(object, true);
+}
 
-HIPSHIM_AND_ASYNC(HIPSHIM_HOST, cudaMemcpy3D, (const cudaMemcpy3DParms* job), hipshim::runtime::copy_3d(*job, stream, waits))
-HIPSHIM_AND_ASYNC(HIPSHIM_HOST, cudaMemcpy2DToArray, (cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width, size_t height, cudaMemcpyKind),
-                  hipshim::runtime::copy_array(to, {{x, y, 0}, {width, height, 1}, {from, pitch}, height}, true, stream, waits))
-HIPSHIM_AND_ASYNC(HIPSHIM_HOST, cudaMemcpy2DFromArray, (void* to, size_t pitch, cudaArray_const_t from, size_t x, size_t y, size_t width, size_t height, cudaMemcpyKind),
-                  hipshim::runtime::copy_array(from, {{x, y, 0}, {width, height, 1}, {to, pitch}, height}, false, stream, waits))
-HIPSHIM_AND_ASYNC(HIPSHIM_HOST, cudaMemcpyToArray, (cudaArray_t to, size_t x, size_t y, const void* from, size_t bytes, cudaMemcpyKind),
+HIPSHIM_AND_ASYNC(HIPSHIM_HOST, cudaMemcpy3D, (const cudaMemcpy3DParms* job),
+                  hipshim::runtime::copy_3d(*job, stream, waits))
+HIPSHIM_AND_ASYNC(
+    HIPSHIM_HOST, cudaMemcpy2DToArray,
+    (cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width,
+     size_t height, cudaMemcpyKind),
+    hipshim::runtime::copy_array(to, {{x, y, 0}, {width, height, 1}, {from, pitch}, height}, true,
+                                 stream, waits))
+HIPSHIM_AND_ASYNC(HIPSHIM_HOST, cudaMemcpy2DFromArray,
+                  (void* to, size_t pitch, cudaArray_const_t from, size_t x, size_t y, size_t width,
+                   size_t height, cudaMemcpyKind),
+                  hipshim::runtime::copy_array(from,
+                                               {{x, y, 0}, {width, height, 1}, {to, pitch}, height},
+                                               false, stream, waits))
+HIPSHIM_AND_ASYNC(HIPSHIM_HOST, cudaMemcpyToArray,
+                  (cudaArray_t to, size_t x, size_t y, const void* from, size_t bytes,
+                   cudaMemcpyKind),
                   hipshim::runtime::copy_run(to, x, y, from, bytes, true, stream, waits))
-HIPSHIM_AND_ASYNC(HIPSHIM_HOST, cudaMemcpyFromArray, (void* to, cudaArray_const_t from, size_t x, size_t y, size_t bytes, cudaMemcpyKind),
+HIPSHIM_AND_ASYNC(HIPSHIM_HOST, cudaMemcpyFromArray,
+                  (void* to, cudaArray_const_t from, size_t x, size_t y, size_t bytes,
+                   cudaMemcpyKind),
                   hipshim::runtime::copy_run(from, x, y, to, bytes, false, stream, waits))

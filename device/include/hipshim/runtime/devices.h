@@ -2,31 +2,90 @@
 #pragma once
 
 enum cudaDeviceAttr {
-  cudaDevAttrMaxThreadsPerBlock = 1, cudaDevAttrMaxBlockDimX, cudaDevAttrMaxBlockDimY, cudaDevAttrMaxBlockDimZ,
-  cudaDevAttrMaxGridDimX, cudaDevAttrMaxGridDimY, cudaDevAttrMaxGridDimZ, cudaDevAttrMaxSharedMemoryPerBlock,
-  cudaDevAttrTotalConstantMemory, cudaDevAttrWarpSize, cudaDevAttrMaxPitch, cudaDevAttrMaxRegistersPerBlock,
-  cudaDevAttrClockRate, cudaDevAttrTextureAlignment, cudaDevAttrGpuOverlap, cudaDevAttrMultiProcessorCount,
-  cudaDevAttrKernelExecTimeout, cudaDevAttrIntegrated, cudaDevAttrCanMapHostMemory, cudaDevAttrComputeMode,
-  cudaDevAttrMaxTexture1DWidth, cudaDevAttrMaxTexture2DWidth, cudaDevAttrMaxTexture2DHeight,
-  cudaDevAttrMaxTexture3DWidth, cudaDevAttrMaxTexture3DHeight, cudaDevAttrMaxTexture3DDepth,
-  cudaDevAttrSurfaceAlignment = 30, cudaDevAttrConcurrentKernels, cudaDevAttrEccEnabled, cudaDevAttrPciBusId,
-  cudaDevAttrPciDeviceId, cudaDevAttrTccDriver, cudaDevAttrMemoryClockRate, cudaDevAttrGlobalMemoryBusWidth,
-  cudaDevAttrL2CacheSize, cudaDevAttrMaxThreadsPerMultiProcessor, cudaDevAttrAsyncEngineCount,
-  cudaDevAttrUnifiedAddressing, cudaDevAttrPciDomainId = 50, cudaDevAttrTexturePitchAlignment,
-  cudaDevAttrComputeCapabilityMajor = 75, cudaDevAttrComputeCapabilityMinor,
-  cudaDevAttrStreamPrioritiesSupported = 78, cudaDevAttrMaxSharedMemoryPerMultiprocessor = 81,
-  cudaDevAttrMaxRegistersPerMultiprocessor, cudaDevAttrManagedMemory, cudaDevAttrIsMultiGpuBoard,
-  cudaDevAttrPageableMemoryAccess = 88, cudaDevAttrConcurrentManagedAccess, cudaDevAttrCooperativeLaunch = 95,
-  cudaDevAttrCooperativeMultiDeviceLaunch, cudaDevAttrMaxSharedMemoryPerBlockOptin,
-  cudaDevAttrMaxBlocksPerMultiprocessor = 106, cudaDevAttrMaxPersistingL2CacheSize = 108,
-  cudaDevAttrReservedSharedMemoryPerBlock = 111, cudaDevAttrMemoryPoolsSupported = 115, cudaDevAttrClusterLaunch = 120,
+  cudaDevAttrMaxThreadsPerBlock = 1,
+  cudaDevAttrMaxBlockDimX,
+  cudaDevAttrMaxBlockDimY,
+  cudaDevAttrMaxBlockDimZ,
+  cudaDevAttrMaxGridDimX,
+  cudaDevAttrMaxGridDimY,
+  cudaDevAttrMaxGridDimZ,
+  cudaDevAttrMaxSharedMemoryPerBlock,
+  cudaDevAttrTotalConstantMemory,
+  cudaDevAttrWarpSize,
+  cudaDevAttrMaxPitch,
+  cudaDevAttrMaxRegistersPerBlock,
+  cudaDevAttrClockRate,
+  cudaDevAttrTextureAlignment,
+  cudaDevAttrGpuOverlap,
+  cudaDevAttrMultiProcessorCount,
+  cudaDevAttrKernelExecTimeout,
+  cudaDevAttrIntegrated,
+  cudaDevAttrCanMapHostMemory,
+  cudaDevAttrComputeMode,
+  cudaDevAttrMaxTexture1DWidth,
+  cudaDevAttrMaxTexture2DWidth,
+  cudaDevAttrMaxTexture2DHeight,
+  cudaDevAttrMaxTexture3DWidth,
+  cudaDevAttrMaxTexture3DHeight,
+  cudaDevAttrMaxTexture3DDepth,
+  cudaDevAttrSurfaceAlignment = 30,
+  cudaDevAttrConcurrentKernels,
+  cudaDevAttrEccEnabled,
+  cudaDevAttrPciBusId,
+  cudaDevAttrPciDeviceId,
+  cudaDevAttrTccDriver,
+  cudaDevAttrMemoryClockRate,
+  cudaDevAttrGlobalMemoryBusWidth,
+  cudaDevAttrL2CacheSize,
+  cudaDevAttrMaxThreadsPerMultiProcessor,
+  cudaDevAttrAsyncEngineCount,
+  cudaDevAttrUnifiedAddressing,
+  cudaDevAttrPciDomainId = 50,
+  cudaDevAttrTexturePitchAlignment,
+  cudaDevAttrComputeCapabilityMajor = 75,
+  cudaDevAttrComputeCapabilityMinor,
+  cudaDevAttrStreamPrioritiesSupported = 78,
+  cudaDevAttrMaxSharedMemoryPerMultiprocessor = 81,
+  cudaDevAttrMaxRegistersPerMultiprocessor,
+  cudaDevAttrManagedMemory,
+  cudaDevAttrIsMultiGpuBoard,
+  cudaDevAttrPageableMemoryAccess = 88,
+  cudaDevAttrConcurrentManagedAccess,
+  cudaDevAttrCooperativeLaunch = 95,
+  cudaDevAttrCooperativeMultiDeviceLaunch,
+  cudaDevAttrMaxSharedMemoryPerBlockOptin,
+  cudaDevAttrMaxBlocksPerMultiprocessor = 106,
+  cudaDevAttrMaxPersistingL2CacheSize = 108,
+  cudaDevAttrReservedSharedMemoryPerBlock = 111,
+  cudaDevAttrMemoryPoolsSupported = 115,
+  cudaDevAttrClusterLaunch = 120,
   /// The lanes of a hardware wave.
   hipshimDevAttrWaveSize = 10000
 };
-enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize, cudaLimitDevRuntimeSyncDepth, cudaLimitDevRuntimePendingLaunchCount };
-enum cudaComputeMode { cudaComputeModeDefault, cudaComputeModeExclusive, cudaComputeModeProhibited, cudaComputeModeExclusiveProcess };
-enum cudaFuncCache { cudaFuncCachePreferNone, cudaFuncCachePreferShared, cudaFuncCachePreferL1, cudaFuncCachePreferEqual };
-enum cudaSharedMemConfig { cudaSharedMemBankSizeDefault, cudaSharedMemBankSizeFourByte, cudaSharedMemBankSizeEightByte };
+enum cudaLimit {
+  cudaLimitStackSize,
+  cudaLimitPrintfFifoSize,
+  cudaLimitMallocHeapSize,
+  cudaLimitDevRuntimeSyncDepth,
+  cudaLimitDevRuntimePendingLaunchCount
+};
+enum cudaComputeMode {
+  cudaComputeModeDefault,
+  cudaComputeModeExclusive,
+  cudaComputeModeProhibited,
+  cudaComputeModeExclusiveProcess
+};
+enum cudaFuncCache {
+  cudaFuncCachePreferNone,
+  cudaFuncCachePreferShared,
+  cudaFuncCachePreferL1,
+  cudaFuncCachePreferEqual
+};
+enum cudaSharedMemConfig {
+  cudaSharedMemBankSizeDefault,
+  cudaSharedMemBankSizeFourByte,
+  cudaSharedMemBankSizeEightByte
+};
 
 #define cudaDeviceScheduleAuto 0
 #define cudaDeviceScheduleSpin 1
@@ -133,7 +192,8 @@ static HIPSHIM_HOST cudaGetDeviceProperties(cudaDeviceProp* all, int device) {
   HIPSHIM_TRY(hipshim::runtime::device_memory(&free, &all->totalGlobalMem, device));
 #define HIPSHIM_FIELD(T, field, length, attribute) \
   for (size_t i = 0; i * sizeof(T) < sizeof all->field; ++i) { \
-    HIPSHIM_TRY(cudaDeviceGetAttribute(&value, cudaDeviceAttr(cudaDevAttr##attribute + i), device)); \
+    HIPSHIM_TRY( \
+        cudaDeviceGetAttribute(&value, cudaDeviceAttr(cudaDevAttr##attribute + i), device)); \
     reinterpret_cast<T*>(&all->field)[i] = value; \
   }
   HIPSHIM_EACH_PROPERTY(HIPSHIM_FIELD)
@@ -141,7 +201,9 @@ static HIPSHIM_HOST cudaGetDeviceProperties(cudaDeviceProp* all, int device) {
   return cudaSuccess;
 }
 
-static HIPSHIM_HOST cudaRuntimeGetVersion(int* version) { return *version = CUDART_VERSION, cudaSuccess; }
+static HIPSHIM_HOST cudaRuntimeGetVersion(int* version) {
+  return *version = CUDART_VERSION, cudaSuccess;
+}
 static HIPSHIM_HOST cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
 
 HIPSHIM_HOST cudaMemGetInfo(size_t* free, size_t* total) {
@@ -152,7 +214,9 @@ HIPSHIM_HOST cudaMemGetInfo(size_t* free, size_t* total) {
 
 HIPSHIM_HOST cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 HIPSHIM_HOST cudaDeviceCanAccessPeer(int* can, int, int) { return *can = 0, cudaSuccess; }
-HIPSHIM_HOST cudaDeviceEnablePeerAccess(int, unsigned) { return hipshim::runtime::fail(cudaErrorPeerAccessUnsupported); }
+HIPSHIM_HOST cudaDeviceEnablePeerAccess(int, unsigned) {
+  return hipshim::runtime::fail(cudaErrorPeerAccessUnsupported);
+}
 
 // These are preferences, which CUDA too is free to pass over.
 HIPSHIM_HOST cudaSetDeviceFlags(unsigned) { return cudaSuccess; }

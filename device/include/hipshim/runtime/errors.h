@@ -53,7 +53,8 @@
   define(cudaErrorSystemNotReady, 802, "system not yet initialized") \
   define(cudaErrorMpsServerNotReady, 807, "MPS server is not ready") \
   define(cudaErrorCdpNotSupported, 811, "dynamic parallelism is not supported") \
-  define(cudaErrorStreamCaptureUnsupported, 900, "operation not permitted when stream is capturing") \
+  define(cudaErrorStreamCaptureUnsupported, 900, \
+         "operation not permitted when stream is capturing") \
   define(cudaErrorUnknown, 999, "unknown error") \
   define(cudaErrorApiFailureBase, 10000, "unknown failure of the driver")
 

@@ -1,10 +1,27 @@
 // Allocations, copies, fills and symbols.
 #pragma once
 
-enum cudaMemcpyKind { cudaMemcpyHostToHost, cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice, cudaMemcpyDefault };
-enum cudaMemoryType { cudaMemoryTypeUnregistered, cudaMemoryTypeHost, cudaMemoryTypeDevice, cudaMemoryTypeManaged };
-enum cudaMemoryAdvise { cudaMemAdviseSetReadMostly = 1, cudaMemAdviseUnsetReadMostly, cudaMemAdviseSetPreferredLocation,
-  cudaMemAdviseUnsetPreferredLocation, cudaMemAdviseSetAccessedBy, cudaMemAdviseUnsetAccessedBy };
+enum cudaMemcpyKind {
+  cudaMemcpyHostToHost,
+  cudaMemcpyHostToDevice,
+  cudaMemcpyDeviceToHost,
+  cudaMemcpyDeviceToDevice,
+  cudaMemcpyDefault
+};
+enum cudaMemoryType {
+  cudaMemoryTypeUnregistered,
+  cudaMemoryTypeHost,
+  cudaMemoryTypeDevice,
+  cudaMemoryTypeManaged
+};
+enum cudaMemoryAdvise {
+  cudaMemAdviseSetReadMostly = 1,
+  cudaMemAdviseUnsetReadMostly,
+  cudaMemAdviseSetPreferredLocation,
+  cudaMemAdviseUnsetPreferredLocation,
+  cudaMemAdviseSetAccessedBy,
+  cudaMemAdviseUnsetAccessedBy
+};
 
 #define cudaHostAllocDefault 0
 #define cudaHostAllocPortable 1
@@ -30,9 +47,13 @@ struct cudaPitchedPtr {
   void* ptr;
   size_t pitch, xsize, ysize;
 };
-inline cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth) { return {width, height, depth}; }
+inline cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth) {
+  return {width, height, depth};
+}
 inline cudaPos make_cudaPos(size_t x, size_t y, size_t z) { return {x, y, z}; }
-inline cudaPitchedPtr make_cudaPitchedPtr(void* start, size_t pitch, size_t width, size_t height) { return {start, pitch, width, height}; }
+inline cudaPitchedPtr make_cudaPitchedPtr(void* start, size_t pitch, size_t width, size_t height) {
+  return {start, pitch, width, height};
+}
 
 namespace hipshim {
 namespace runtime {
@@ -45,7 +66,8 @@ struct Rows {
 HIPSHIM_CALL(allocate, void**, size_t bytes, cudaMemoryType)
 HIPSHIM_CALL(free, void*, bool is_pinned)
 HIPSHIM_CALL(memory_kind, cudaMemoryType*, int* device, const void*)
-HIPSHIM_CALL(copy, Rows to, Rows from, const size_t (&size)[2], cudaMemcpyKind, cudaStream_t, bool waits)
+HIPSHIM_CALL(copy, Rows to, Rows from, const size_t (&size)[2], cudaMemcpyKind, cudaStream_t,
+             bool waits)
 HIPSHIM_CALL(fill, Rows to, int byte, const size_t (&size)[2], cudaStream_t, bool waits)
 HIPSHIM_CALL(symbol_place, void**, size_t* bytes, const void* symbol)
 
@@ -53,14 +75,16 @@ HIPSHIM_CALL(symbol_place, void**, size_t* bytes, const void* symbol)
 template <class T> const void* symbol_of(const T& variable) { return (const void*)&variable; }
 inline const void* symbol_of(const void* const& address) { return address; }
 
-inline cudaError_t copy_symbol(const void* symbol, size_t offset, const void* other, size_t bytes, bool is_written,
-                               cudaMemcpyKind kind, cudaStream_t stream, bool waits) {
+inline cudaError_t copy_symbol(const void* symbol, size_t offset, const void* other, size_t bytes,
+                               bool is_written, cudaMemcpyKind kind, cudaStream_t stream,
+                               bool waits) {
   void* start;
   size_t size;
   HIPSHIM_TRY(symbol_place(&start, &size, symbol));
   if (offset > size || bytes > size - offset) return fail(cudaErrorInvalidValue);
   const Rows own{static_cast<char*>(start) + offset, bytes}, others{other, bytes};
-  return copy(is_written ? own : others, is_written ? others : own, {bytes, 1}, kind, stream, waits);
+  return copy(is_written ? own : others, is_written ? others : own, {bytes, 1}, kind, stream,
+              waits);
 }
 
 } // namespace runtime
@@ -69,26 +93,38 @@ inline cudaError_t copy_symbol(const void* symbol, size_t offset, const void* ot
 HIPSHIM_CALL(cudaMallocAsync, void**, size_t bytes, cudaStream_t)
 HIPSHIM_CALL(cudaFreeAsync, void*, cudaStream_t)
 
-HIPSHIM_HOST cudaMalloc(void** start, size_t bytes) { return hipshim::runtime::allocate(start, bytes, cudaMemoryTypeDevice); }
-HIPSHIM_HOST cudaMallocHost(void** start, size_t bytes, unsigned = 0) { return hipshim::runtime::allocate(start, bytes, cudaMemoryTypeHost); }
-HIPSHIM_HOST cudaHostAlloc(void** start, size_t bytes, unsigned) { return cudaMallocHost(start, bytes); }
-HIPSHIM_HOST cudaMallocManaged(void** start, size_t bytes, unsigned = cudaMemAttachGlobal) { return hipshim::runtime::allocate(start, bytes, cudaMemoryTypeManaged); }
+HIPSHIM_HOST cudaMalloc(void** start, size_t bytes) {
+  return hipshim::runtime::allocate(start, bytes, cudaMemoryTypeDevice);
+}
+HIPSHIM_HOST cudaMallocHost(void** start, size_t bytes, unsigned = 0) {
+  return hipshim::runtime::allocate(start, bytes, cudaMemoryTypeHost);
+}
+HIPSHIM_HOST cudaHostAlloc(void** start, size_t bytes, unsigned) {
+  return cudaMallocHost(start, bytes);
+}
+HIPSHIM_HOST cudaMallocManaged(void** start, size_t bytes, unsigned = cudaMemAttachGlobal) {
+  return hipshim::runtime::allocate(start, bytes, cudaMemoryTypeManaged);
+}
 HIPSHIM_HOST cudaMallocPitch(void** start, size_t* pitch, size_t width, size_t height) {
   size_t bytes;
   *pitch = (width + 511) / 512 * 512;
-  return cudaMalloc(start, *pitch < width || __builtin_mul_overflow(*pitch, height, &bytes) ? SIZE_MAX : bytes);
+  return cudaMalloc(
+      start, *pitch < width || __builtin_mul_overflow(*pitch, height, &bytes) ? SIZE_MAX : bytes);
 }
 HIPSHIM_HOST cudaMalloc3D(cudaPitchedPtr* memory, cudaExtent extent) {
   size_t rows;
   memory->xsize = extent.width, memory->ysize = extent.height;
-  return cudaMallocPitch(&memory->ptr, &memory->pitch, extent.width, __builtin_mul_overflow(extent.height, extent.depth, &rows) ? SIZE_MAX : rows);
+  return cudaMallocPitch(&memory->ptr, &memory->pitch, extent.width,
+                         __builtin_mul_overflow(extent.height, extent.depth, &rows) ? SIZE_MAX
+                                                                                    : rows);
 }
 HIPSHIM_HOST cudaFree(void* start) { return hipshim::runtime::free(start, false); }
 HIPSHIM_HOST cudaFreeHost(void* start) { return hipshim::runtime::free(start, true); }
 
 HIPSHIM_HOST cudaPointerGetAttributes(cudaPointerAttributes* found, const void* address) {
   HIPSHIM_TRY(hipshim::runtime::memory_kind(&found->type, &found->device, address));
-  found->devicePointer = found->type == cudaMemoryTypeUnregistered ? nullptr : const_cast<void*>(address);
+  found->devicePointer =
+      found->type == cudaMemoryTypeUnregistered ? nullptr : const_cast<void*>(address);
   found->hostPointer = found->type == cudaMemoryTypeDevice ? nullptr : const_cast<void*>(address);
   return cudaSuccess;
 }
@@ -101,7 +137,9 @@ HIPSHIM_HOST cudaHostGetDevicePointer(void** mapped, void* address, unsigned) {
 }
 
 #define HIPSHIM_TYPED(name, parameters, ...) \
-  template <class T> cudaError_t name(T** start, HIPSHIM_LIST parameters) { return name((void**)start, __VA_ARGS__); }
+  template <class T> cudaError_t name(T** start, HIPSHIM_LIST parameters) { \
+    return name((void**)start, __VA_ARGS__); \
+  }
 HIPSHIM_TYPED(cudaMalloc, (size_t bytes), bytes)
 HIPSHIM_TYPED(cudaMallocAsync, (size_t bytes, cudaStream_t stream), bytes, stream)
 HIPSHIM_TYPED(cudaMallocHost, (size_t bytes, unsigned flags = 0), bytes, flags)
@@ -114,7 +152,9 @@ HIPSHIM_TYPED(cudaHostGetDevicePointer, (void* address, unsigned flags), address
 // These change only the speed. Registered memory stays ordinary, and so cannot be mapped.
 HIPSHIM_HOST cudaHostRegister(void*, size_t, unsigned) { return cudaSuccess; }
 HIPSHIM_HOST cudaHostUnregister(void*) { return cudaSuccess; }
-HIPSHIM_HOST cudaMemPrefetchAsync(const void*, size_t, int, cudaStream_t = nullptr) { return cudaSuccess; }
+HIPSHIM_HOST cudaMemPrefetchAsync(const void*, size_t, int, cudaStream_t = nullptr) {
+  return cudaSuccess;
+}
 HIPSHIM_HOST cudaMemAdvise(const void*, size_t, cudaMemoryAdvise, int) { return cudaSuccess; }
 
 /// Defines a function and its `Async` twin. `call` uses `stream` and `waits`.
@@ -129,22 +169,34 @@ HIPSHIM_HOST cudaMemAdvise(const void*, size_t, cudaMemoryAdvise, int) { return 
     return __VA_ARGS__; \
   }
 
-HIPSHIM_AND_ASYNC(HIPSHIM_HOST, cudaMemcpy, (void* to, const void* from, size_t bytes, cudaMemcpyKind kind),
-                  hipshim::runtime::copy({to, bytes}, {from, bytes}, {bytes, 1}, kind, stream, waits))
-HIPSHIM_AND_ASYNC(HIPSHIM_HOST, cudaMemcpyPeer, (void* to, int, const void* from, int, size_t bytes),
-                  hipshim::runtime::copy({to, bytes}, {from, bytes}, {bytes, 1}, cudaMemcpyDefault, stream, waits))
-HIPSHIM_AND_ASYNC(HIPSHIM_HOST, cudaMemcpy2D, (void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind),
-                  hipshim::runtime::copy({to, to_pitch}, {from, from_pitch}, {width, height}, kind, stream, waits))
+HIPSHIM_AND_ASYNC(HIPSHIM_HOST, cudaMemcpy,
+                  (void* to, const void* from, size_t bytes, cudaMemcpyKind kind),
+                  hipshim::runtime::copy({to, bytes}, {from, bytes}, {bytes, 1}, kind, stream,
+                                         waits))
+HIPSHIM_AND_ASYNC(HIPSHIM_HOST, cudaMemcpyPeer,
+                  (void* to, int, const void* from, int, size_t bytes),
+                  hipshim::runtime::copy({to, bytes}, {from, bytes}, {bytes, 1}, cudaMemcpyDefault,
+                                         stream, waits))
+HIPSHIM_AND_ASYNC(HIPSHIM_HOST, cudaMemcpy2D,
+                  (void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+                   size_t height, cudaMemcpyKind kind),
+                  hipshim::runtime::copy({to, to_pitch}, {from, from_pitch}, {width, height}, kind,
+                                         stream, waits))
 HIPSHIM_AND_ASYNC(HIPSHIM_HOST, cudaMemset, (void* to, int byte, size_t bytes),
                   hipshim::runtime::fill({to, bytes}, byte, {bytes, 1}, stream, waits))
-HIPSHIM_AND_ASYNC(HIPSHIM_HOST, cudaMemset2D, (void* to, size_t pitch, int byte, size_t width, size_t height),
+HIPSHIM_AND_ASYNC(HIPSHIM_HOST, cudaMemset2D,
+                  (void* to, size_t pitch, int byte, size_t width, size_t height),
                   hipshim::runtime::fill({to, pitch}, byte, {width, height}, stream, waits))
 HIPSHIM_AND_ASYNC(template <class T> cudaError_t, cudaMemcpyToSymbol,
-                  (const T& symbol, const void* from, size_t bytes, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice),
-                  hipshim::runtime::copy_symbol(hipshim::runtime::symbol_of(symbol), offset, from, bytes, true, kind, stream, waits))
+                  (const T& symbol, const void* from, size_t bytes, size_t offset = 0,
+                   cudaMemcpyKind kind = cudaMemcpyHostToDevice),
+                  hipshim::runtime::copy_symbol(hipshim::runtime::symbol_of(symbol), offset, from,
+                                                bytes, true, kind, stream, waits))
 HIPSHIM_AND_ASYNC(template <class T> cudaError_t, cudaMemcpyFromSymbol,
-                  (void* to, const T& symbol, size_t bytes, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyDeviceToHost),
-                  hipshim::runtime::copy_symbol(hipshim::runtime::symbol_of(symbol), offset, to, bytes, false, kind, stream, waits))
+                  (void* to, const T& symbol, size_t bytes, size_t offset = 0,
+                   cudaMemcpyKind kind = cudaMemcpyDeviceToHost),
+                  hipshim::runtime::copy_symbol(hipshim::runtime::symbol_of(symbol), offset, to,
+                                                bytes, false, kind, stream, waits))
 
 template <class T> cudaError_t cudaGetSymbolAddress(void** start, const T& symbol) {
   size_t bytes;

@@ -6,7 +6,11 @@ typedef struct CUevent_st* cudaEvent_t;
 using CUstream = cudaStream_t;
 using cudaHostFn_t = void (*)(void*);
 using cudaStreamCallback_t = void (*)(cudaStream_t, cudaError_t, void*);
-enum cudaStreamCaptureStatus { cudaStreamCaptureStatusNone, cudaStreamCaptureStatusActive, cudaStreamCaptureStatusInvalidated };
+enum cudaStreamCaptureStatus {
+  cudaStreamCaptureStatusNone,
+  cudaStreamCaptureStatusActive,
+  cudaStreamCaptureStatusInvalidated
+};
 
 #define CUDART_CB
 #define cudaStreamDefault 0
@@ -31,7 +35,9 @@ HIPSHIM_CALL(cudaEventQuery, cudaEvent_t)
 HIPSHIM_CALL(cudaEventElapsedTime, float*, cudaEvent_t start, cudaEvent_t end)
 
 HIPSHIM_HOST cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, 0); }
-HIPSHIM_HOST cudaEventCreate(cudaEvent_t* event, unsigned flags = 0) { return cudaEventCreateWithFlags(event, flags); }
+HIPSHIM_HOST cudaEventCreate(cudaEvent_t* event, unsigned flags = 0) {
+  return cudaEventCreateWithFlags(event, flags);
+}
 
 /// There is one priority.
 HIPSHIM_HOST cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
@@ -39,7 +45,9 @@ HIPSHIM_HOST cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
   if (greatest) *greatest = 0;
   return cudaSuccess;
 }
-HIPSHIM_HOST cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int) { return cudaStreamCreateWithFlags(stream, flags); }
+HIPSHIM_HOST cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int) {
+  return cudaStreamCreateWithFlags(stream, flags);
+}
 
 // The calling thread waits for the stream, and then runs the function itself.
 
@@ -48,6 +56,7 @@ HIPSHIM_HOST cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void
   return function(state), cudaSuccess;
 }
 
-HIPSHIM_HOST cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, void* state, unsigned) {
+HIPSHIM_HOST cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, void* state,
+                                   unsigned) {
   return function(stream, cudaStreamSynchronize(stream), state), cudaSuccess;
 }

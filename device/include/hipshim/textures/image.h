@@ -106,9 +106,10 @@ template <class T, class Channel> __device__ __forceinline__ T assemble(Channel 
 }
 
 template <class Part>
-constexpr cudaChannelFormatKind KIND = std::is_same<Part, float>::value ? cudaChannelFormatKindFloat
-                            : std::is_signed<Part>::value    ? cudaChannelFormatKindSigned
-                                                             : cudaChannelFormatKindUnsigned;
+constexpr cudaChannelFormatKind KIND =
+    std::is_same<Part, float>::value ? cudaChannelFormatKindFloat
+    : std::is_signed<Part>::value    ? cudaChannelFormatKindSigned
+                                     : cudaChannelFormatKindUnsigned;
 
 /// The format that needs no conversion to become a `T`.
 template <class T> __device__ __forceinline__ Format format_of() {

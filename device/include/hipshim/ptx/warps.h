@@ -1,0 +1,72 @@
+// Special registers, and what threads do together.
+#pragma once
+
+namespace hipshim {
+namespace ptx {
+
+HIPSHIM_DEVICE u32 special_laneid() { return detail::warp_lane(); }
+HIPSHIM_DEVICE u32 special_warpid() { return thread_in_block() / 32; }
+HIPSHIM_DEVICE u32 special_lanemask_eq() { return 1u << special_laneid(); }
+HIPSHIM_DEVICE u32 special_lanemask_lt() { return special_lanemask_eq() - 1; }
+HIPSHIM_DEVICE u32 special_lanemask_le() { return 2 * special_lanemask_eq() - 1; }
+HIPSHIM_DEVICE u32 special_lanemask_ge() { return ~special_lanemask_lt(); }
+HIPSHIM_DEVICE u32 special_lanemask_gt() { return ~special_lanemask_le(); }
+HIPSHIM_DEVICE u32 special_clock() { return clock64(); }
+HIPSHIM_DEVICE u64 special_clock64() { return clock64(); }
+
+/// `bounds` has the last lane of a segment in its low byte, and the bits that name a segment in the
+/// next.
+HIPSHIM_INSTRUCTION Flagged<T> do_shfl(T value, u32 step, u32 bounds, u32 = 0) {
+  const int own = special_laneid(), by = step & 31, segment = bounds >> 8 & 31;
+  const int first = own & segment, last = first | (bounds & 31 & ~segment);
+  const int source = HIPSHIM_HAS("up")     ? own - by
+                     : HIPSHIM_HAS("down") ? own + by
+                     : HIPSHIM_HAS("bfly") ? own ^ by
+                                           : first | (by & ~segment);
+  const bool is_inside = HIPSHIM_HAS("up") ? source >= last : source <= last;
+  return {detail::shuffle(value, is_inside ? source : own, 32), is_inside};
+}
+
+HIPSHIM_INSTRUCTION T do_vote(bool truth, u32 mask = ~0u) {
+  return HIPSHIM_HAS("all")   ? __all_sync(mask, truth)
+         : HIPSHIM_HAS("any") ? __any_sync(mask, truth)
+         : HIPSHIM_HAS("uni") ? __uni_sync(mask, truth)
+                              : __ballot_sync(mask, truth);
+}
+HIPSHIM_INSTRUCTION T do_activemask() { return __activemask(); }
+
+HIPSHIM_INSTRUCTION Flagged<u32> do_match(T value, u32 mask) {
+  int are_alike = 0;
+  const u32 lanes = HIPSHIM_HAS("any") ? __match_any_sync(mask, value)
+                                       : __match_all_sync(mask, value, &are_alike);
+  return {lanes, are_alike != 0};
+}
+
+HIPSHIM_INSTRUCTION T do_redux(T value, u32 mask) {
+  return detail::reduce(mask, value, [](T a, T b) -> T {
+    return HIPSHIM_HAS("add")   ? do_add<M>(a, b)
+           : HIPSHIM_HAS("min") ? do_min<M>(a, b)
+           : HIPSHIM_HAS("max") ? do_max<M>(a, b)
+           : HIPSHIM_HAS("and") ? a & b
+           : HIPSHIM_HAS("or")  ? a | b
+                                : a ^ b;
+  });
+}
+
+// A barrier of the whole block is the same whichever number it has.
+HIPSHIM_INSTRUCTION void do_bar(u32) { HIPSHIM_HAS("warp") ? __syncwarp() : __syncthreads(); }
+HIPSHIM_INSTRUCTION T do_bar(u32, bool truth) {
+  return HIPSHIM_HAS("popc")  ? __syncthreads_count(truth)
+         : HIPSHIM_HAS("and") ? __syncthreads_and(truth)
+                              : __syncthreads_or(truth);
+}
+template <class M, class T = void, class... Operands>
+HIPSHIM_DEVICE_INLINE T do_barrier(Operands... operands) {
+  return do_bar<M, T>(operands...);
+}
+
+HIPSHIM_INSTRUCTION void do_nanosleep(u32 nanoseconds) { __nanosleep(nanoseconds); }
+HIPSHIM_INSTRUCTION void do_trap() { __trap(); }
+
+} // namespace ptx
+} // namespace hipshim
