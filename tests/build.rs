@@ -23,7 +23,9 @@ fn main() -> std::io::Result<()> {
         .compile("bindings");
     kernels(&["shapes.cu"]).compile("shapes");
     kernels(&["montgomery.cu"]).compile("montgomery");
-    kernels(&["textures.cu"]).compile("textures");
+    kernels(&["launchers.cu"]).host_code(true).compile("launchers");
+Build::new().file("programs/runtime.cu").flag("--extended-lambda").host_code(true).bindings(false).compile("runtime");
+kernels(&["textures.cu"]).compile("textures");
     kernels(&["references.cu"]).compile("references");
     kernels(&["faults.cu", "faults.hip"]).targets(CPU).checked(true).compile("faults");
     Build::new().dir("kernels/linked").rdc(true).compile("linked");

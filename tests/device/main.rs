@@ -11,7 +11,9 @@ mod generated;
 mod language;
 mod ldg;
 mod memory;
+mod porting;
 mod probes;
+mod reuse;
 mod ptx;
 mod recordings;
 mod references;
@@ -86,7 +88,9 @@ fn main() -> ExitCode {
         language::TESTS,
         ldg::TESTS,
         memory::TESTS,
-        probes::TESTS,
+        porting::TESTS,
+probes::TESTS,
+reuse::TESTS,
         ptx::TESTS,
         references::TESTS,
         shapes::TESTS,

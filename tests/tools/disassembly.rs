@@ -1,4 +1,4 @@
-//! What `__ldg` becomes in real code objects, beside HIP's own.
+//! What `__ldg` and inline PTX become in real code objects.
 
 use crate::{Project, embedded, succeed};
 use hipshim_build::Hipcc;
@@ -6,21 +6,23 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 
-/// The vector-memory loads of each kernel.
-fn loads(code_object: &Path, target: &str) -> BTreeMap<String, usize> {
+/// The instructions of each kernel.
+fn listings(code_object: &Path, target: &str) -> BTreeMap<String, String> {
     let objdump =
         Hipcc::find().unwrap().clang().canonicalize().unwrap().with_file_name("llvm-objdump");
     let listing =
         succeed(Command::new(objdump).arg("-d").arg(format!("--mcpu={target}")).arg(code_object));
     let kernel = |part: &str| {
         let (label, body) = part.split_once(">:\n")?;
-        let count = ["global_load", "flat_load", "buffer_load"]
-            .iter()
-            .map(|load| body.matches(load).count())
-            .sum();
-        Some((label.rsplit('<').next()?.to_owned(), count))
+        Some((label.rsplit('<').next()?.to_owned(), body.to_owned()))
     };
     listing.split("\n\n").filter_map(kernel).collect()
+}
+
+/// The vector-memory loads of each kernel.
+fn loads(code_object: &Path, target: &str) -> BTreeMap<String, usize> {
+    let count = |body: &str| ["global_load", "flat_load", "buffer_load"].iter().map(|load| body.matches(load).count()).sum();
+    listings(code_object, target).into_iter().map(|(name, body)| (name, count(&body))).collect()
 }
 
 #[test]
@@ -63,5 +65,17 @@ fn ldg_needs_at_most_half_the_vector_loads_of_hips() {
                 "{ours:?} against {theirs:?}"
             );
         }
+    }
+}
+
+#[test]
+fn carry_chains_cost_little_more_than_plain_code_and_no_shared_memory() {
+    let project = Project::new();
+    for target in ["gfx90a", "gfx1030"] {
+        let rust = project.build(target).file("kernels/montgomery.cu").bindings(false).try_compile("k").unwrap();
+        let kernels = listings(&embedded(&rust)[0], target);
+        let count = |name: &str| kernels[name].split("s_endpgm").next().unwrap().lines().count();
+        println!("{target}: {} instructions against {}", count("with_ptx"), count("plain"));
+        assert!(2 * count("with_ptx") <= 3 * count("plain") && !kernels["with_ptx"].contains("ds_write"));
     }
 }

@@ -1,5 +1,6 @@
 //! The builder and its headers, through the real compilers.
 
+mod assembly;
 mod builder;
 mod config;
 mod corpus;
@@ -7,6 +8,7 @@ mod coverage;
 mod disassembly;
 mod host;
 mod packages;
+mod ports;
 
 use hipshim_build::Build;
 use std::path::{Path, PathBuf};

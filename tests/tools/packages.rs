@@ -19,7 +19,7 @@ hipshim-build = "VERSION"
 hipshim-build = { path = "hipshim-build-VERSION" }
 "#;
 
-fn cargo(folder: &Path, arguments: &str) -> Command {
+pub fn cargo(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO"));
     command
         .current_dir(folder)
@@ -31,14 +31,14 @@ fn cargo(folder: &Path, arguments: &str) -> Command {
     command
 }
 
-/// The example kernel in the cudarc crate, as Cargo downloaded it.
-fn cudarcs_kernel() -> PathBuf {
+/// The examples in the cudarc crate, as Cargo downloaded it.
+pub fn cudarcs_examples() -> PathBuf {
     let metadata = succeed(&mut cargo(repository(), "metadata --format-version=1 --all-features"));
     let manifest = metadata
         .split('"')
         .find(|text| text.contains("/cudarc-") && text.ends_with("/Cargo.toml"))
         .unwrap();
-    Path::new(manifest).with_file_name("examples/sin.cu")
+    Path::new(manifest).with_file_name("examples")
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn it_runs_someone_elses_kernel_and_refuses_wrong_launches() {
         "build.rs",
         format!(
             "fn main() {{ hipshim_build::Build::new().file({:?}).compile(\"kernels\"); }}",
-            cudarcs_kernel()
+            cudarcs_examples().join("sin.cu")
         ),
     );
     project.write("src/main.rs", include_str!("outside/main.rs"));

@@ -1,8 +1,9 @@
 //! Skips a job whose commands and inputs are the same as last time.
 
-use crate::{Error, Result, files};
+use crate::{Error, Result, cargo, files};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::{Path, PathBuf};
@@ -30,6 +31,8 @@ struct Stamp<T> {
 
 pub struct Cache {
     root: PathBuf,
+    /// Where each result has a copy that outlasts `cargo clean`.
+    spare_root: Option<PathBuf>,
     started: SystemTime,
     /// The contents of each input so far. Most are headers that every job shares.
     contents: Mutex<BTreeMap<String, Option<u64>>>,
@@ -39,9 +42,24 @@ fn hash_file(path: &str) -> Option<u64> {
     std::fs::read(path).ok().map(hash)
 }
 
+/// A record starts with the hash of its rest, so a damaged one counts as none.
+fn read_record<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    let bytes = std::fs::read(path).ok()?;
+    let (sum, rest) = bytes.split_first_chunk()?;
+    (*sum == hash(rest).to_le_bytes()).then(|| rmp_serde::from_slice(rest).ok())?
+}
+
+/// Builds that write one record at once, or are killed, can at worst damage it.
+fn write_record(path: &Path, value: &impl Serialize) -> Result<()> {
+    let bytes = rmp_serde::to_vec(value).map_err(Error::output(path))?;
+    files::write(path, [&hash(&bytes).to_le_bytes()[..], &bytes].concat())
+}
+
 impl Cache {
     pub fn new(root: &Path) -> Self {
-        Self { root: root.into(), started: SystemTime::now(), contents: Mutex::default() }
+        // Any other caller has a new folder each time, so its results would never be found again.
+let spare_root = cargo::variable("HIPSHIM_CACHE_DIR").filter(|_| cargo::is_build_script()).map(Into::into);
+Self { root: root.into(), spare_root, started: SystemTime::now(), contents: Mutex::default() }
     }
 
     fn hash_input(&self, path: &str) -> Option<u64> {
@@ -64,15 +82,18 @@ impl Cache {
         let folder = self.root.join(format!("{:016x}", hash(job)));
         let stamp_path = folder.join("stamp");
         let key = hash((env!("HIPSHIM_FINGERPRINT"), key));
-        let old = std::fs::read(&stamp_path)
-            .ok()
-            .and_then(|bytes| rmp_serde::from_slice::<Stamp<T>>(&bytes).ok());
-        if let Some(stamp) = old
-            && stamp.key == key
-            && stamp.inputs.iter().all(|(path, old)| old.is_some() && self.hash_input(path) == *old)
+        let is_current = |stamp: &Stamp<T>| stamp.key == key && stamp.inputs.iter().all(|(path, old)| old.is_some() && self.hash_input(path) == *old);
+        if let Some(stamp) = read_record::<Stamp<T>>(&stamp_path).filter(is_current)
             && stamp.output.iter().all(|(path, old)| old.is_some() && hash_file(path) == *old)
         {
             return Ok(stamp.value);
+        }
+        let spare_path = self.spare_root.as_ref().map(|root| root.join(format!("{:016x}", hash((&folder, key)))));
+        if let Some((stamp, output)) = spare_path.as_deref().and_then(read_record::<(Stamp<T>, ByteBuf)>)
+            && is_current(&stamp)
+        {
+            stamp.output.iter().try_for_each(|(path, _)| files::write(Path::new(path), &output))?;
+            return write_record(&stamp_path, &stamp).map(|()| stamp.value);
         }
 
         // Every file of an old run goes, so that a compiler that fails cannot leave one behind.
@@ -88,10 +109,15 @@ impl Cache {
             let contents = self.hash_input(&path).filter(|_| !is_unsettled);
             (path, contents)
         };
-        let inputs = inputs.into_iter().map(settled).collect();
+        // The key decides what the job wrote for its own use.
+let inputs = inputs.into_iter().filter(|path| !Path::new(path).starts_with(&folder)).map(settled).collect();
         let output = output.map(|path| (path.clone(), hash_file(&path)));
         let stamp = Stamp { key, inputs, output, value };
-        files::write(&stamp_path, rmp_serde::to_vec(&stamp).map_err(Error::output(&stamp_path))?)?;
+        write_record(&stamp_path, &stamp)?;
+if let Some(path) = spare_path {
+    let output = stamp.output.as_ref().map(|(path, _)| files::read(Path::new(path))).transpose()?;
+    write_record(&path, &(&stamp, ByteBuf::from(output.unwrap_or_default())))?;
+}
         Ok(stamp.value)
     }
 }
@@ -115,6 +141,36 @@ pub fn prerequisites(rule: &str) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
+    use super::{Cache, Made, files};
+    use std::path::Path;
+
+    #[test]
+    fn a_spare_result_serves_until_it_or_its_input_changes() {
+        let folder = tempfile::tempdir().unwrap();
+        let [root, spare, input] = ["out", "spare", "input"].map(|name| folder.path().join(name));
+        // Gives the number of the run that made the result.
+        let clean_build = |run: u8, key: u8| {
+            std::fs::remove_dir_all(&root).ok();
+            let cache = Cache { spare_root: Some(spare.clone()), ..Cache::new(&root) };
+            let make = |folder: &str| {
+                let path = format!("{folder}/code");
+                files::write(Path::new(&path), [run])?;
+                Ok(Made { value: path.clone(), inputs: vec![files::text_of(&input)?], output: Some(path) })
+            };
+            std::fs::read(cache.get("job", key, make).unwrap()).unwrap()[0]
+        };
+        files::write(&input, "a").unwrap();
+        assert_eq!([clean_build(1, 0), clean_build(2, 1), clean_build(3, 0)], [1, 2, 1]);
+        files::write(&input, "b").unwrap();
+        assert_eq!([clean_build(4, 0), clean_build(5, 0)], [4, 4]);
+        for entry in std::fs::read_dir(&spare).unwrap() {
+            let path = entry.unwrap().path();
+            let mut bytes = files::read(&path).unwrap();
+            *bytes.last_mut().unwrap() ^= 1;
+            files::write(&path, bytes).unwrap();
+        }
+        assert_eq!(clean_build(6, 0), 6);
+    }
     #[test]
     fn escapes_in_a_rule_are_resolved() {
         let paths = super::prerequisites("out: /a\\ b/$$x.cu \\\n  /c\\#d/é.h /e:f.h\n");

@@ -16,8 +16,15 @@ macro_rules! call {
         check(stringify!($function), unsafe { sys::$function($($argument),*) })
     };
     ($device:expr, $function:ident($($argument:expr),*)) => {
-        call!(cuCtxSetCurrent($device.context.0.cast())).and_then(|()| call!($function($($argument),*)))
+        $crate::backend::cuda::make_current($device.context).and_then(|()| call!($function($($argument),*)))
     };
+}
+
+/// Asking costs less than setting, and another library may have changed it.
+fn make_current(context: Handle) -> Result<()> {
+    let mut current = null_mut();
+    call!(cuCtxGetCurrent(&mut current))?;
+    if current == context.0.cast() { Ok(()) } else { call!(cuCtxSetCurrent(context.0.cast())) }
 }
 
 mod textures;

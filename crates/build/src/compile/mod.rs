@@ -116,6 +116,11 @@ impl<'a> Job<'a> {
     }
 }
 
+/// One name serves all of a template's instances.
+fn short_name(kernel: &Kernel) -> String {
+    source_name(&kernel.symbol).split(['(', '<']).next().unwrap_or_default().into()
+}
+
 impl Compiler {
     pub fn new(options: Options, targets: &[Target], folder: &Path) -> Result<Self> {
         let is_nvidia = |target: &Target| matches!(target, Target::Nvidia(_));
@@ -201,7 +206,7 @@ impl Compiler {
             if let Some(cause) = &kernel.refusal {
                 self.warn(&format!(
                     "the kernel `{}` cannot run on the CPU device: {cause}",
-                    source_name(&kernel.symbol)
+                    short_name(kernel)
                 ));
             }
         }
@@ -213,7 +218,7 @@ impl Compiler {
             .kernels
             .iter()
             .filter(is_portable)
-            .map(|it| source_name(&it.symbol).split(['(', '<']).next().unwrap_or_default().into())
+            .map(short_name)
             .collect();
         if !portable.is_empty() && matches!(target, Target::Amd(_)) {
             self.warn(&format!(

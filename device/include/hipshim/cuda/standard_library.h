@@ -42,7 +42,8 @@ static HIPSHIM_DEVICE_INLINE void* memset(void* to, int byte, size_t bytes) {
 HIPSHIM_DEVICE long long clock64() { return __builtin_readcyclecounter(); }
 static HIPSHIM_DEVICE_INLINE clock_t clock() { return clock64(); }
 
-HIPSHIM_DEVICE void __trap() { __builtin_trap(); }
+/// nvcc lets a host function that is never used call this.
+template <class = void> [[noreturn]] HIPSHIM_ANYWHERE_INLINE void __trap() { __builtin_trap(); }
 HIPSHIM_DEVICE void __brkpt() { __builtin_trap(); }
 
 #include <cmath>
