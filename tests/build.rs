@@ -24,8 +24,13 @@ fn main() -> std::io::Result<()> {
     kernels(&["shapes.cu"]).compile("shapes");
     kernels(&["montgomery.cu"]).compile("montgomery");
     kernels(&["launchers.cu"]).host_code(true).compile("launchers");
-Build::new().file("programs/runtime.cu").flag("--extended-lambda").host_code(true).bindings(false).compile("runtime");
-kernels(&["textures.cu"]).compile("textures");
+    Build::new()
+        .file("programs/runtime.cu")
+        .flag("--extended-lambda")
+        .host_code(true)
+        .bindings(false)
+        .compile("runtime");
+    kernels(&["textures.cu"]).compile("textures");
     kernels(&["references.cu"]).compile("references");
     kernels(&["faults.cu", "faults.hip"]).targets(CPU).checked(true).compile("faults");
     Build::new().dir("kernels/linked").rdc(true).compile("linked");

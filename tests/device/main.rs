@@ -13,10 +13,10 @@ mod ldg;
 mod memory;
 mod porting;
 mod probes;
-mod reuse;
 mod ptx;
 mod recordings;
 mod references;
+mod reuse;
 mod shapes;
 mod streams;
 mod textures;
@@ -89,8 +89,8 @@ fn main() -> ExitCode {
         ldg::TESTS,
         memory::TESTS,
         porting::TESTS,
-probes::TESTS,
-reuse::TESTS,
+        probes::TESTS,
+        reuse::TESTS,
         ptx::TESTS,
         references::TESTS,
         shapes::TESTS,

@@ -25,7 +25,10 @@ fn launchers_share_streams_and_memory(device: &Device) -> Result<()> {
         host::last_of(start, 100)
     })?;
     assert_eq!(last, 199.);
-    assert_eq!(first.clone_dtoh(&values)?, (0..100u8).map(|it| f16::from(2 * it + 1)).collect::<Vec<_>>());
+    assert_eq!(
+        first.clone_dtoh(&values)?,
+        (0..100u8).map(|it| f16::from(2 * it + 1)).collect::<Vec<_>>()
+    );
     Ok(())
 }
 
@@ -34,7 +37,11 @@ fn a_launchers_error_is_returned(device: &Device) -> Result<()> {
     let mut values = stream.alloc_zeros::<f16>(1)?;
     let start = values.device_ptr().as_ptr();
     // SAFETY: the buffer has one value.
-    let mut scale = |threads| stream.with_raw((&mut values,), |raw| unsafe { host::scale_halves(start, SCALING, 1, threads, raw) });
+    let mut scale = |threads| {
+        stream.with_raw((&mut values,), |raw| unsafe {
+            host::scale_halves(start, SCALING, 1, threads, raw)
+        })
+    };
     assert_error(scale(2048), &["2048"]);
     scale(1)?;
     assert_eq!(stream.clone_dtoh(&values)?, [f16::ONE]);
@@ -46,7 +53,12 @@ fn raw_handles_go_out_and_in(device: &Device) -> Result<()> {
     let owner = stream.clone_htod(&[1u32, 2, 3])?;
     {
         // SAFETY: the stream and the buffer outlive this block, and all work is on that one stream.
-        let (same, mut part) = unsafe { (device.stream_from_raw(stream.raw()), device.buffer_from_raw(owner.device_ptr().as_ptr(), 2)) };
+        let (same, mut part) = unsafe {
+            (
+                device.stream_from_raw(stream.raw()),
+                device.buffer_from_raw(owner.device_ptr().as_ptr(), 2),
+            )
+        };
         same.memcpy_htod(&[7, 8], &mut part)?;
         same.synchronize()?;
     }
@@ -56,7 +68,8 @@ fn raw_handles_go_out_and_in(device: &Device) -> Result<()> {
 
 fn text_compiles_while_the_program_runs(device: &Device) -> Result<()> {
     let source = "\u{feff}extern \"C\" __global__ void put(int* out) {\r\n*out = VALUE; }";
-    let (stream, function) = (device.default_stream(), device.compile(source, &["-DVALUE=42"])?.load_function("put")?);
+    let (stream, function) =
+        (device.default_stream(), device.compile(source, &["-DVALUE=42"])?.load_function("put")?);
     let mut out = stream.alloc_zeros::<i32>(1)?;
     // SAFETY: one thread writes one value.
     unsafe { stream.launch_builder(&function).arg(&mut out).launch(LaunchConfig::new(1, 1)) }?;

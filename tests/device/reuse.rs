@@ -16,7 +16,10 @@ fn a_kept_block_waits_for_its_last_work(device: &Device) -> Result<()> {
         let copy = first.clone_dtod(&old)?;
         drop(old);
         let new = second.alloc_zeros::<u32>(5000)?;
-        assert_eq!((second.clone_dtoh(&copy)?, second.clone_dtoh(&new)?), (vec![round; 5000], vec![0; 5000]));
+        assert_eq!(
+            (second.clone_dtoh(&copy)?, second.clone_dtoh(&new)?),
+            (vec![round; 5000], vec![0; 5000])
+        );
     }
     Ok(())
 }

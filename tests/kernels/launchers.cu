@@ -12,7 +12,8 @@ template <class T> __global__ void scale(T* values, Scaling scaling, int len) {
 }
 
 /// Scales `len` values in place, with `threads` in a block.
-extern "C" void scale_halves(__half* values, Scaling scaling, int len, int threads, cudaStream_t stream) {
+extern "C" void scale_halves(__half* values, Scaling scaling, int len, int threads,
+                             cudaStream_t stream) {
   scale<<<(len + threads - 1) / threads, threads, 0, stream>>>(values, scaling, len);
 }
 

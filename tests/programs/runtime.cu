@@ -1,7 +1,13 @@
 // Calls the runtime API as CUDA programs do. It passes with NVIDIA's own nvcc and runtime too.
 #include <cuda_runtime.h>
 #include <cooperative_groups.h>
+// NVIDIA's toolkit on PyPI comes without it.
+#if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
+#else
+#define nvtxRangePushA(name)
+#define nvtxRangePop()
+#endif
 #include <cstdio>
 #include <cstring>
 #include <vector>

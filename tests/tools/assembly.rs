@@ -15,10 +15,15 @@ fn unknown_ptx_fails_only_where_it_is_instantiated() {
     let project = Project::new();
     let source = project.write("new.cu", SOURCE);
     for target in ["gfx90a", "cpu"] {
-        let build = |value| project.build(target).file(&source).define("IS_NEW", value).try_compile("k");
+        let build =
+            |value| project.build(target).file(&source).define("IS_NEW", value).try_compile("k");
         build("false").unwrap();
         let log = build("true").unwrap_err().to_string();
-        assert!(log.contains("new.cu:2: inline PTX: `wgmma.fence.sync.aligned` is not supported") && !log.contains("tcgen05"), "{log}");
+        assert!(
+            log.contains("new.cu:2: inline PTX: `wgmma.fence.sync.aligned` is not supported")
+                && !log.contains("tcgen05"),
+            "{log}"
+        );
     }
 }
 

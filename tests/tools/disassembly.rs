@@ -21,7 +21,12 @@ fn listings(code_object: &Path, target: &str) -> BTreeMap<String, String> {
 
 /// The vector-memory loads of each kernel.
 fn loads(code_object: &Path, target: &str) -> BTreeMap<String, usize> {
-    let count = |body: &str| ["global_load", "flat_load", "buffer_load"].iter().map(|load| body.matches(load).count()).sum();
+    let count = |body: &str| {
+        ["global_load", "flat_load", "buffer_load"]
+            .iter()
+            .map(|load| body.matches(load).count())
+            .sum()
+    };
     listings(code_object, target).into_iter().map(|(name, body)| (name, count(&body))).collect()
 }
 
@@ -72,10 +77,18 @@ fn ldg_needs_at_most_half_the_vector_loads_of_hips() {
 fn carry_chains_cost_little_more_than_plain_code_and_no_shared_memory() {
     let project = Project::new();
     for target in ["gfx90a", "gfx1030"] {
-        let rust = project.build(target).file("kernels/montgomery.cu").bindings(false).try_compile("k").unwrap();
+        let rust = project
+            .build(target)
+            .file("kernels/montgomery.cu")
+            .bindings(false)
+            .try_compile("k")
+            .unwrap();
         let kernels = listings(&embedded(&rust)[0], target);
         let count = |name: &str| kernels[name].split("s_endpgm").next().unwrap().lines().count();
         println!("{target}: {} instructions against {}", count("with_ptx"), count("plain"));
-        assert!(2 * count("with_ptx") <= 3 * count("plain") && !kernels["with_ptx"].contains("ds_write"));
+        assert!(
+            2 * count("with_ptx") <= 3 * count("plain")
+                && !kernels["with_ptx"].contains("ds_write")
+        );
     }
 }

@@ -8,7 +8,8 @@ use std::process::Command;
 
 fn project(name: &str, features: &str) -> Project {
     let (project, root) = (Project::new(), repository());
-    let (build, head) = (root.join("crates/build"), format!("[package]\nname = \"{name}\"\nedition = \"2021\"\n"));
+    let (build, head) =
+        (root.join("crates/build"), format!("[package]\nname = \"{name}\"\nedition = \"2021\"\n"));
     project.write(
         "Cargo.toml",
         format!("{head}[dependencies]\nhipshim = {{ path = {root:?}, features = [{features}] }}\n[build-dependencies]\nhipshim-build = {{ path = {build:?} }}\n"),
@@ -28,7 +29,10 @@ fn cudarcs_examples_run_with_only_the_import_changed() {
         let text = std::fs::read_to_string(examples.join(format!("{name}.rs"))).unwrap();
         project.write(&format!("copied/{name}.rs"), format!("{text}\nuse hipshim::cudarc;\n"));
         let manifest = std::fs::read_to_string(project.path("Cargo.toml")).unwrap();
-        project.write("Cargo.toml", format!("{manifest}[[bin]]\nname = \"{name}\"\npath = \"copied/{name}.rs\"\n"));
+        project.write(
+            "Cargo.toml",
+            format!("{manifest}[[bin]]\nname = \"{name}\"\npath = \"copied/{name}.rs\"\n"),
+        );
     }
     let root = project.path("");
     for name in running.split(' ') {
@@ -41,7 +45,8 @@ fn cudarcs_examples_run_with_only_the_import_changed() {
 }
 
 fn candle() -> PathBuf {
-    Path::new(&std::env::var_os("HIPSHIM_CORPUS").expect("HIPSHIM_CORPUS is not set")).join("candle-kernels/src")
+    Path::new(&std::env::var_os("HIPSHIM_CORPUS").expect("HIPSHIM_CORPUS is not set"))
+        .join("candle-kernels/src")
 }
 
 #[test]
@@ -62,7 +67,12 @@ fn corpus_launchers_of_candle_give_exact_products() {
 #[ignore = "ci/corpus runs it: it takes minutes, and needs a ROCm with gfx942 and rocThrust"]
 fn corpus_files_of_candle_build_with_their_host_code() {
     let out = Path::new(env!("CARGO_TARGET_TMPDIR")).join("corpus-host");
-    let reports = Build::new().dir(candle()).targets(["gfx942", "gfx1100"]).out_dir(out).survey(|_, _| {}).unwrap();
+    let reports = Build::new()
+        .dir(candle())
+        .targets(["gfx942", "gfx1100"])
+        .out_dir(out)
+        .survey(|_, _| {})
+        .unwrap();
     let blocked: Vec<_> = reports.iter().filter(|report| !report.builds).collect();
     assert!(reports.len() == 27 && blocked.is_empty(), "{blocked:?}");
 }

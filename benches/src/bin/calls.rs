@@ -47,7 +47,15 @@ macro_rules! job {
                 Path::Launches => {
                     for _ in 0..LAUNCHES {
                         // SAFETY: the kernel does nothing.
-                        unsafe { stream.launch_builder(&function).arg(&input).arg(&input).arg(&mut memory).arg(&0).launch($config) }?;
+                        unsafe {
+                            stream
+                                .launch_builder(&function)
+                                .arg(&input)
+                                .arg(&input)
+                                .arg(&mut memory)
+                                .arg(&0)
+                                .launch($config)
+                        }?;
                     }
                 }
             }
@@ -57,13 +65,23 @@ macro_rules! job {
 }
 
 fn safe_api(device: &Device, path: Path) -> Result<Job> {
-    job!(path, device.new_stream()?, device.load_module(&kernels::IMAGE)?.load_function("empty")?, CONFIG)
+    job!(
+        path,
+        device.new_stream()?,
+        device.load_module(&kernels::IMAGE)?.load_function("empty")?,
+        CONFIG
+    )
 }
 
 fn cudarcs_names(path: Path) -> Result<Job> {
     use hipshim::cudarc::driver::{CudaContext, PushKernelArg};
     let context = CudaContext::new(0)?;
-    job!(path, context.new_stream()?, context.load_module((&kernels::IMAGE).into())?.load_function("empty")?, CONFIG)
+    job!(
+        path,
+        context.new_stream()?,
+        context.load_module((&kernels::IMAGE).into())?.load_function("empty")?,
+        CONFIG
+    )
 }
 
 #[cfg(feature = "cuda")]
@@ -73,9 +91,17 @@ fn cudarc(device: &Device, path: Path) -> Result<Job> {
     // SAFETY: there is one stream.
     unsafe { context.disable_event_tracking() };
     let targets = [&*device.info().target, "compute_75"];
-    let (_, code) = targets.iter().flat_map(|it| kernels::IMAGE.code(it)).next().ok_or("no code for this GPU")?;
+    let (_, code) = targets
+        .iter()
+        .flat_map(|it| kernels::IMAGE.code(it))
+        .next()
+        .ok_or("no code for this GPU")?;
     let module = context.load_module(cudarc::nvrtc::Ptx::from_binary([code, &[0]].concat()))?;
-    let config = LaunchConfig { grid_dim: CONFIG.grid_dim, block_dim: CONFIG.block_dim, shared_mem_bytes: 0 };
+    let config = LaunchConfig {
+        grid_dim: CONFIG.grid_dim,
+        block_dim: CONFIG.block_dim,
+        shared_mem_bytes: 0,
+    };
     job!(path, context.new_stream()?, module.load_function("empty")?, config)
 }
 
@@ -89,7 +115,9 @@ fn c_runtime(device: &Device, path: Path) -> Result<Job> {
             match path {
                 Path::Upload(bytes) => host::copy_and_wait(far, near, bytes, true),
                 Path::Download(bytes) => host::copy_and_wait(near, far, bytes, false),
-                Path::NewVec(bytes) => host::copy_and_wait(vec![0u8; bytes].as_mut_ptr().cast(), far, bytes, false),
+                Path::NewVec(bytes) => {
+                    host::copy_and_wait(vec![0u8; bytes].as_mut_ptr().cast(), far, bytes, false)
+                }
                 Path::Allocate(bytes) => host::allocate_and_free(bytes),
                 Path::Launches => host::launch_and_wait(LAUNCHES),
             }
@@ -103,7 +131,9 @@ fn typed_launches(device: &Device, is_captured: bool) -> Result<Job> {
     let (input, mut output) = (stream.alloc_zeros::<f32>(1)?, stream.alloc_zeros::<f32>(1)?);
     let mut queue = move |stream: &hipshim::Stream| {
         // SAFETY: the kernel does nothing.
-        (0..LAUNCHES).try_for_each(|_| unsafe { kernels.empty.launch(stream, CONFIG, (&input, &input, &mut output, 0)) })
+        (0..LAUNCHES).try_for_each(|_| unsafe {
+            kernels.empty.launch(stream, CONFIG, (&input, &input, &mut output, 0))
+        })
     };
     let graph = is_captured.then(|| stream.capture(&mut queue)).transpose()?;
     Ok(Box::new(move || {
@@ -116,11 +146,19 @@ fn main() -> Result<()> {
     let device = Device::best()?;
     println!("{device}: microseconds, and in brackets the speed beside cudarc's");
     let sizes = [4, 3000, 70_000, 1 << 20, 5_000_000, 16 << 20, 256 << 20];
-    let copies = [Path::Upload, Path::Download, Path::NewVec].into_iter().flat_map(|path| sizes.map(path));
+    let copies =
+        [Path::Upload, Path::Download, Path::NewVec].into_iter().flat_map(|path| sizes.map(path));
     for path in copies.chain([Path::Allocate(1000), Path::Allocate(64 << 20), Path::Launches]) {
-        let mut all = vec![("safe API", safe_api(&device, path)?), ("hipshim::cudarc", cudarcs_names(path)?), ("C runtime", c_runtime(&device, path)?)];
+        let mut all = vec![
+            ("safe API", safe_api(&device, path)?),
+            ("hipshim::cudarc", cudarcs_names(path)?),
+            ("C runtime", c_runtime(&device, path)?),
+        ];
         if let Path::Launches = path {
-            all.extend([("typed", typed_launches(&device, false)?), ("graph", typed_launches(&device, true)?)]);
+            all.extend([
+                ("typed", typed_launches(&device, false)?),
+                ("graph", typed_launches(&device, true)?),
+            ]);
         }
         #[cfg(feature = "cuda")]
         if device.info().kind == hipshim::DeviceKind::Cuda {
@@ -129,7 +167,13 @@ fn main() -> Result<()> {
         let (names, mut jobs): (Vec<_>, Vec<_>) = all.into_iter().unzip();
         let times = race_all(&mut jobs)?;
         let peer = times.last().filter(|_| names.last() == Some(&"cudarc"));
-        let cell = |(name, time): (&&str, &f64)| format!("{name} {:.1}{}", time * 1e6, peer.map(|peer| format!(" ({:.2})", peer / time)).unwrap_or_default());
+        let cell = |(name, time): (&&str, &f64)| {
+            format!(
+                "{name} {:.1}{}",
+                time * 1e6,
+                peer.map(|peer| format!(" ({:.2})", peer / time)).unwrap_or_default()
+            )
+        };
         println!("{path:?}: {}", names.iter().zip(&times).map(cell).collect::<Vec<_>>().join(", "));
     }
     Ok(())

@@ -58,8 +58,15 @@ fn write_record(path: &Path, value: &impl Serialize) -> Result<()> {
 impl Cache {
     pub fn new(root: &Path) -> Self {
         // Any other caller has a new folder each time, so its results would never be found again.
-let spare_root = cargo::variable("HIPSHIM_CACHE_DIR").filter(|_| cargo::is_build_script()).map(Into::into);
-Self { root: root.into(), spare_root, started: SystemTime::now(), contents: Mutex::default() }
+        let spare_root = cargo::variable("HIPSHIM_CACHE_DIR")
+            .filter(|_| cargo::is_build_script())
+            .map(Into::into);
+        Self {
+            root: root.into(),
+            spare_root,
+            started: SystemTime::now(),
+            contents: Mutex::default(),
+        }
     }
 
     fn hash_input(&self, path: &str) -> Option<u64> {
@@ -82,14 +89,24 @@ Self { root: root.into(), spare_root, started: SystemTime::now(), contents: Mute
         let folder = self.root.join(format!("{:016x}", hash(job)));
         let stamp_path = folder.join("stamp");
         let key = hash((env!("HIPSHIM_FINGERPRINT"), key));
-        let is_current = |stamp: &Stamp<T>| stamp.key == key && stamp.inputs.iter().all(|(path, old)| old.is_some() && self.hash_input(path) == *old);
+        let is_current = |stamp: &Stamp<T>| {
+            stamp.key == key
+                && stamp
+                    .inputs
+                    .iter()
+                    .all(|(path, old)| old.is_some() && self.hash_input(path) == *old)
+        };
         if let Some(stamp) = read_record::<Stamp<T>>(&stamp_path).filter(is_current)
             && stamp.output.iter().all(|(path, old)| old.is_some() && hash_file(path) == *old)
         {
             return Ok(stamp.value);
         }
-        let spare_path = self.spare_root.as_ref().map(|root| root.join(format!("{:016x}", hash((&folder, key)))));
-        if let Some((stamp, output)) = spare_path.as_deref().and_then(read_record::<(Stamp<T>, ByteBuf)>)
+        let spare_path = self
+            .spare_root
+            .as_ref()
+            .map(|root| root.join(format!("{:016x}", hash((&folder, key)))));
+        if let Some((stamp, output)) =
+            spare_path.as_deref().and_then(read_record::<(Stamp<T>, ByteBuf)>)
             && is_current(&stamp)
         {
             stamp.output.iter().try_for_each(|(path, _)| files::write(Path::new(path), &output))?;
@@ -110,14 +127,19 @@ Self { root: root.into(), spare_root, started: SystemTime::now(), contents: Mute
             (path, contents)
         };
         // The key decides what the job wrote for its own use.
-let inputs = inputs.into_iter().filter(|path| !Path::new(path).starts_with(&folder)).map(settled).collect();
+        let inputs = inputs
+            .into_iter()
+            .filter(|path| !Path::new(path).starts_with(&folder))
+            .map(settled)
+            .collect();
         let output = output.map(|path| (path.clone(), hash_file(&path)));
         let stamp = Stamp { key, inputs, output, value };
         write_record(&stamp_path, &stamp)?;
-if let Some(path) = spare_path {
-    let output = stamp.output.as_ref().map(|(path, _)| files::read(Path::new(path))).transpose()?;
-    write_record(&path, &(&stamp, ByteBuf::from(output.unwrap_or_default())))?;
-}
+        if let Some(path) = spare_path {
+            let output =
+                stamp.output.as_ref().map(|(path, _)| files::read(Path::new(path))).transpose()?;
+            write_record(&path, &(&stamp, ByteBuf::from(output.unwrap_or_default())))?;
+        }
         Ok(stamp.value)
     }
 }
@@ -155,7 +177,11 @@ mod tests {
             let make = |folder: &str| {
                 let path = format!("{folder}/code");
                 files::write(Path::new(&path), [run])?;
-                Ok(Made { value: path.clone(), inputs: vec![files::text_of(&input)?], output: Some(path) })
+                Ok(Made {
+                    value: path.clone(),
+                    inputs: vec![files::text_of(&input)?],
+                    output: Some(path),
+                })
             };
             std::fs::read(cache.get("job", key, make).unwrap()).unwrap()[0]
         };

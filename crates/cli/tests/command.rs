@@ -116,27 +116,59 @@ fn an_object_has_host_and_device_code_and_takes_nvccs_flags() {
     let source = "__global__ void k() {}\nextern \"C\" void launch() { k<<<1, 1>>>(); }\nstatic_assert(__CUDA_ARCH_LIST__ == 800 && N == 3);";
     std::fs::write(folder.path().join("k.cu"), source).unwrap();
     let line = "cc -gencode arch=compute_80,code=sm_80 --use_fast_math -Xcompiler -fPIC -c k.cu -D N=3 --expt-relaxed-constexpr -rdc=true --offload-arch=gfx90a";
-    assert_eq!(run(folder.path(), &line.split(' ').collect::<Vec<_>>(), &[]), (true, String::new()));
+    assert_eq!(
+        run(folder.path(), &line.split(' ').collect::<Vec<_>>(), &[]),
+        (true, String::new())
+    );
     let object = std::fs::read(folder.path().join("k.o")).unwrap();
-    assert!(object.starts_with(b"\x7fELF") && ["launch", "hipshim_hipLaunchKernel", "_Z1kv.kd"].iter().all(|it| contains(&object, it)));
+    assert!(
+        object.starts_with(b"\x7fELF")
+            && ["launch", "hipshim_hipLaunchKernel", "_Z1kv.kd"]
+                .iter()
+                .all(|it| contains(&object, it))
+    );
 }
 
 #[test]
 fn check_reports_each_file_and_fails_if_one_does_not_port() {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
-    write("a.cu", "__global__ void seen(cudaTextureObject_t t, float* x) { *x = tex1D<float>(t, *x); }\n#if __CUDA_ARCH__ >= 900\n__global__ void __launch_bounds__(32) newer() {}\n#endif\n");
-    let check = |more: &[&str]| run(folder.path(), &[&["check", ".", "--offload-arch=gfx90a"], more].concat(), &[]);
+    write(
+        "a.cu",
+        "__global__ void seen(cudaTextureObject_t t, float* x) { *x = tex1D<float>(t, *x); }\n#if __CUDA_ARCH__ >= 900\n__global__ void __launch_bounds__(32) newer() {}\n#endif\n",
+    );
+    let check = |more: &[&str]| {
+        run(folder.path(), &[&["check", ".", "--offload-arch=gfx90a"], more].concat(), &[])
+    };
     let (is_well, text) = check(&[]);
-    assert!(is_well && ["[1/1]", "kernels (1): seen", "newer at 900", "sampled in software, in seen"].iter().all(|it| text.contains(it)), "{text}");
+    assert!(
+        is_well
+            && ["[1/1]", "kernels (1): seen", "newer at 900", "sampled in software, in seen"]
+                .iter()
+                .all(|it| text.contains(it)),
+        "{text}"
+    );
 
-    write("b.cu", "__global__ void big(int* x) { __shared__ int s[20000]; s[*x] = 1; __syncthreads(); *x = s[x[1]]; }");
+    write(
+        "b.cu",
+        "__global__ void big(int* x) { __shared__ int s[20000]; s[*x] = 1; __syncthreads(); *x = s[x[1]]; }",
+    );
     write("c.cu", "#include <cublas_v2.h>");
     let (is_well, text) = check(&[]);
-    assert!(!is_well && ["shared memory on gfx90a: 80000", "smaller tile", "hipBLAS", "2 of 3 files"].iter().all(|it| text.contains(it)), "{text}");
+    assert!(
+        !is_well
+            && ["shared memory on gfx90a: 80000", "smaller tile", "hipBLAS", "2 of 3 files"]
+                .iter()
+                .all(|it| text.contains(it)),
+        "{text}"
+    );
     let (_, text) = check(&["--json"]);
-    let reports: serde_json::Value = serde_json::Deserializer::from_str(&text).into_iter().next().unwrap().unwrap();
-    assert_eq!((&reports[0]["hidden_kernels"]["newer"], &reports[2]["builds"]), (&900.into(), &false.into()));
+    let reports: serde_json::Value =
+        serde_json::Deserializer::from_str(&text).into_iter().next().unwrap().unwrap();
+    assert_eq!(
+        (&reports[0]["hidden_kernels"]["newer"], &reports[2]["builds"]),
+        (&900.into(), &false.into())
+    );
 }
 
 #[cfg(feature = "run")]
@@ -144,12 +176,20 @@ fn check_reports_each_file_and_fails_if_one_does_not_port() {
 fn run_passes_on_arguments_output_and_status() {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
-    write("a.cu", "#include <cstdio>\n__device__ int twice(int);\n__global__ void k() { printf(\"%d\\n\", twice(21)); }\nint main(int, char** all) { k<<<1, 1>>>(); cudaDeviceSynchronize(); puts(all[1]); return 3; }");
+    write(
+        "a.cu",
+        "#include <cstdio>\n__device__ int twice(int);\n__global__ void k() { printf(\"%d\\n\", twice(21)); }\nint main(int, char** all) { k<<<1, 1>>>(); cudaDeviceSynchronize(); puts(all[1]); return 3; }",
+    );
     write("b.cu", "__device__ int twice(int x) { return 2 * x; }");
     let mut command = Command::new(env!("CARGO_BIN_EXE_hipshim"));
     command.current_dir(folder.path()).env("HIPSHIM_DEVICE", "cpu");
-    let output = command.args(["run", "-rdc=true", "a.cu", "b.cu", "--", "-o $x"]).output().unwrap();
-    assert_eq!((output.status.code(), &output.stdout[..]), (Some(3), &b"42\n-o $x\n"[..]), "{output:?}");
+    let output =
+        command.args(["run", "-rdc=true", "a.cu", "b.cu", "--", "-o $x"]).output().unwrap();
+    assert_eq!(
+        (output.status.code(), &output.stdout[..]),
+        (Some(3), &b"42\n-o $x\n"[..]),
+        "{output:?}"
+    );
 }
 
 #[cfg(feature = "run")]
@@ -159,5 +199,8 @@ fn programs_find_cudas_runtime_and_learn_why_thrust_does_not_run() {
     let (is_well, text) = run(folder, &["run", "runtime.cu", "--", "fault"], &cpu);
     assert!(is_well && text.contains("0 failures"), "{text}");
     let (is_well, text) = run(folder, &["run", "algorithms.cu"], &cpu);
-    assert!(!is_well && (text.contains("need a GPU") || text.contains("Thrust needs rocThrust")), "{text}");
+    assert!(
+        !is_well && (text.contains("need a GPU") || text.contains("Thrust needs rocThrust")),
+        "{text}"
+    );
 }

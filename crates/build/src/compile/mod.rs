@@ -213,13 +213,8 @@ impl Compiler {
         let is_portable = |kernel: &&Kernel| {
             kernel.slow_paths.iter().any(|it| it == Interface::PORTABLE_MATRICES)
         };
-        let portable: BTreeSet<String> = code
-            .interface
-            .kernels
-            .iter()
-            .filter(is_portable)
-            .map(short_name)
-            .collect();
+        let portable: BTreeSet<String> =
+            code.interface.kernels.iter().filter(is_portable).map(short_name).collect();
         if !portable.is_empty() && matches!(target, Target::Amd(_)) {
             self.warn(&format!(
                 "{} for {target}: {} in {}",

@@ -64,10 +64,11 @@ impl<'c> Functions<'c> {
 
     pub fn program(&mut self, kernel: &Name) -> Result<Program> {
         // Their kernels take many minutes to compile for the CPU.
-if ["_ZN7rocprim", "_ZN6thrust", "_ZN6hipcub"].iter().any(|start| kernel.starts_with(start)) {
-    unsupported!("Thrust and CUB's device-wide algorithms need a GPU");
-}
-let mut functions = BTreeMap::new();
+        if ["_ZN7rocprim", "_ZN6thrust", "_ZN6hipcub"].iter().any(|start| kernel.starts_with(start))
+        {
+            unsupported!("Thrust and CUB's device-wide algorithms need a GPU");
+        }
+        let mut functions = BTreeMap::new();
         let mut pending = vec![kernel.clone()];
         while let Some(name) = pending.pop() {
             if functions.contains_key(&name) {
