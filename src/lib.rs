@@ -85,3 +85,7 @@ macro_rules! include_kernels {
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
+
+// These let a crate depend on hipshim under the name `cudarc`.
+#[doc(hidden)]
+pub use crate::cudarc::{driver, nvrtc};
