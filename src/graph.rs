@@ -56,7 +56,7 @@ impl Graph {
         let graph = lock(&self.handle);
         let uses = self.uses.iter().map(|(usage, access)| (usage, *access));
         let launch = |stream| {
-// SAFETY: the graph is alive and of this device, and holds all that its steps use.
+            // SAFETY: the graph is alive and of this device, and holds all that its steps use.
             timeline.defer_fault(unsafe { self.context.backend.launch_graph(stream, *graph) })
         };
         match &self.report {

@@ -291,8 +291,13 @@ impl Module {
         match (slot.get(), kernel.refusal) {
             (Some(function), _) => Ok(function.clone()),
             (None, Some(cause)) => Err(Error::NoCode(format!(
-                "`{}` cannot run on the CPU device: {cause}",
-                kernel.name
+                "`{}` cannot run on {}: {cause}",
+                kernel.name,
+                if units[unit].context.info().kind == crate::DeviceKind::Cpu {
+                    "the CPU device"
+                } else {
+                    "this GPU"
+                }
             ))),
             (None, None) => {
                 let function =

@@ -74,7 +74,7 @@ static void launches(int* memory) {
   count<int, 3><<<1, 8>>>(memory, 10);
   reverse<<<1, 8, 32>>>(memory);
   CHECK(fetch(memory) == 31);
-  const int factor = 6;
+  int factor = 6;
   each<<<1, 8>>>(memory, [=] __device__(int index) { return factor * index; });
   CHECK(fetch(memory + 7) == 42);
   void (*nothing)() = nullptr;

@@ -2,10 +2,13 @@
 
 use crate::image::Built;
 use crate::interface::source_name;
-use crate::{Result, cache, files};
+use crate::{Result, Target, cache, files};
+use std::collections::HashMap;
 use std::path::Path;
 
 const FORMAT: &[u8] = b"hipshim1";
+/// Clang's host code would pass such a kernel the wrong bytes.
+const UNLIKE: &str = "nvcc lays out its arguments otherwise than clang, as it may a lambda's captures; build for NVIDIA alone";
 
 fn line(fields: &[&str]) -> String {
     fields.iter().map(|field| field.replace(['\t', '\n', '\r'], " ")).collect::<Vec<_>>().join("\t")
@@ -13,13 +16,22 @@ fn line(fields: &[&str]) -> String {
 }
 
 fn description(built: &Built) -> String {
+    let others = built.codes.iter().filter(|(target, _)| !matches!(target, Target::Nvidia(_)));
+    let clangs: HashMap<_, _> = others
+        .flat_map(|(_, code)| &code.interface.kernels)
+        .map(|it| (source_name(&it.symbol), &it.parameters))
+        .collect();
     let mut text = line(&["unit", &built.unit.name()]);
     for (target, code) in &built.codes {
         text += &line(&["code", &target.to_string()]);
         for it in &code.interface.kernels {
             let parameters: Vec<_> =
                 it.parameters.iter().map(|it| format!("{}+{}", it.offset, it.size)).collect();
-            let refusal = it.refusal.as_deref().unwrap_or_default();
+            let is_unlike = matches!(target, Target::Nvidia(_))
+                && clangs
+                    .get(&source_name(&it.symbol))
+                    .is_some_and(|&other| other != &it.parameters);
+            let refusal = it.refusal.as_deref().or(is_unlike.then_some(UNLIKE)).unwrap_or_default();
             text += &line(&[
                 "kernel",
                 &source_name(&it.symbol),

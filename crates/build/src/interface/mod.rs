@@ -84,5 +84,24 @@ pub fn source_name(symbol: &str) -> String {
     let options = cpp_demangle::DemangleOptions::new().no_return_type();
     let parsed = symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok()).flatten();
     let name = parsed.and_then(|parsed| parsed.demangle_with_options(&options).ok());
-    name.map_or_else(|| symbol.into(), |name| name.replace("(anonymous namespace)::", ""))
+    let name =
+        name.map_or_else(|| symbol.into(), |name| name.replace("(anonymous namespace)::", ""));
+    // nvcc puts what a static function declares in a namespace of its own.
+    let mut parts = name.split("_INTERNAL_");
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |name, part| match part.split_once("::") {
+        Some((_, rest)) if !name.ends_with(|it: char| it.is_alphanumeric()) => name + rest,
+        _ => name + "_INTERNAL_" + part,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::source_name;
+
+    #[test]
+    fn both_compilers_name_a_static_functions_lambda_alike() {
+        let nvccs = "_Z4eachIZN34_INTERNAL_50e926b1_7_unit_cu_total8launchesEPiEUliE_EvS1_T_";
+        assert_eq!(source_name(nvccs), source_name("_Z4eachIZL8launchesPiEUliE_EvS0_T_"));
+    }
 }
