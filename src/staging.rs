@@ -144,8 +144,8 @@ pub unsafe fn upload(
     let (backend, host) = (&context.backend, from as usize);
     // SAFETY: by the caller's promise. A piece is written only after its last copy is done.
     unsafe {
-        // HIP may read ordinary memory after its call has returned, so there every upload is staged.
-if bytes <= INLINE_BYTES && context.info().kind != DeviceKind::Rocm {
+        // HIP makes a copy from ordinary memory synchronous, so there every upload is staged.
+        if bytes <= INLINE_BYTES && context.info().kind != DeviceKind::Rocm {
             // The caller's memory may be pinned, which the driver would read later. The stack is not.
             let mut own = MaybeUninit::<[u8; INLINE_BYTES]>::uninit();
             own.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(from, bytes);
