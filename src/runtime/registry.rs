@@ -53,7 +53,7 @@ impl Registry {
         // SAFETY: hipshim-build packed the bytes into the object.
         let module = unsafe { packed::load(context, image.bytes, Into::into) }?;
         for Managed { name, address } in
-            image.managed.iter().filter(|_| context.info().kind != DeviceKind::Cuda)
+            image.managed.iter().filter(|_| context.info().kind == DeviceKind::Cpu)
         {
             Stream::new(context)?.write_span(&[*address], module.variable_span(name)?)?;
         }
@@ -162,7 +162,8 @@ unsafe extern "C" fn register_managed(
     let name = unsafe { text_at(symbol) };
     let place = || {
         let (context, mut registry) = (devices::current()?, lock(&REGISTRY));
-        if context.info().kind == DeviceKind::Cuda {
+        // A driver makes such a variable itself, when it loads the module.
+        if context.info().kind != DeviceKind::Cpu {
             let module = registry.module(image, context)?;
             return Ok(module.variable_span(module.name_of_symbol(&name))?.address);
         }

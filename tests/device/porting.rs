@@ -36,8 +36,8 @@ fn a_launchers_error_is_returned(device: &Device) -> Result<()> {
     let stream = device.new_stream()?;
     let mut values = stream.alloc_zeros::<f16>(1)?;
     let start = values.device_ptr().as_ptr();
-    // SAFETY: the buffer has one value.
     let mut scale = |threads| {
+        // SAFETY: the buffer has one value.
         stream.with_raw((&mut values,), |raw| unsafe {
             host::scale_halves(start, SCALING, 1, threads, raw)
         })
