@@ -7,8 +7,10 @@ use crate::{Error, Result, Target, files};
 use std::path::Path;
 use std::process::Command;
 
-/// What nvcc accepts, and clang would refuse or warn of.
-const NVCC_LENIENCE: [&str; 5] = [
+/// What nvcc accepts, and clang would refuse, warn of or break.
+const NVCC_LENIENCE: [&str; 6] = [
+    // Kernels read memory through other types all the time, and so do the cache hints.
+    "-fno-strict-aliasing",
     "-Wno-c++11-narrowing",
     "-Wno-register",
     "-Wno-pass-failed",

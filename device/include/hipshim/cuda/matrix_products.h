@@ -60,21 +60,17 @@ HIPSHIM_DEVICE_INLINE Sums portable_multiply(Factor a, Factor b, Sums sums) {
 
 #if defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || defined(__gfx950__)
 
-/// Each four lanes multiply 4 by 4 blocks, with the rows of A that block `Block` of their `N` lanes
-/// holds.
-template <int N, int Block, class T, class Sums>
+/// Each four lanes multiply their own 4 by 4 blocks.
+template <class T, class Sums>
 HIPSHIM_DEVICE_INLINE Sums multiply_blocks(Line<T, 4> a, Line<T, 4> b, Sums sums) {
-  constexpr int sharing = __builtin_ctz(N / 4);
   if constexpr (std::is_same<T, __half>::value)
     return __builtin_amdgcn_mfma_f32_4x4x4f16(bit_cast<Packed<_Float16, 4>>(a),
-                                              bit_cast<Packed<_Float16, 4>>(b), sums, sharing,
-                                              Block, 0);
+                                              bit_cast<Packed<_Float16, 4>>(b), sums, 0, 0, 0);
   else if constexpr (sizeof(T) == 2)
-    return __builtin_amdgcn_mfma_f32_4x4x4bf16_1k(
-        bit_cast<Packed<short, 4>>(a), bit_cast<Packed<short, 4>>(b), sums, sharing, Block, 0);
+    return __builtin_amdgcn_mfma_f32_4x4x4bf16_1k(bit_cast<Packed<short, 4>>(a),
+                                                  bit_cast<Packed<short, 4>>(b), sums, 0, 0, 0);
   else
-    return __builtin_amdgcn_mfma_i32_4x4x4i8(bit_cast<int>(a), bit_cast<int>(b), sums, sharing,
-                                             Block, 0);
+    return __builtin_amdgcn_mfma_i32_4x4x4i8(bit_cast<int>(a), bit_cast<int>(b), sums, 0, 0, 0);
 }
 
 template <int N, class T, int K, class Sum, int Run>
@@ -85,12 +81,15 @@ HIPSHIM_DEVICE_INLINE Line<Sum, Run> multiply_matrices(Line<T, K> a, Line<T, K> 
   } else {
     // The instruction ignores the execution mask, so it would spoil the registers of an idle warp.
     if (wave_ballot(true) != ~0ull) return multiply_by_shuffles<N>(a, b, sums);
-    const auto rows = bit_cast<Line<Line<T, 4>, 4>>(a), columns = bit_cast<Line<Line<T, 4>, 4>>(b);
+    using Steps = Line<Line<T, 4>, 4>;
+    const auto columns = bit_cast<Steps>(b);
     auto halves = bit_cast<Line<Packed<Sum, 4>, 2>>(sums);
 #pragma unroll
-    for (int step = 0; step < 4; ++step) {
-      halves.all[0] = multiply_blocks<N, 0>(rows.all[step], columns.all[step], halves.all[0]);
-      halves.all[1] = multiply_blocks<N, 1>(rows.all[step], columns.all[step], halves.all[1]);
+    for (int half = 0; half < 2; ++half) {
+      const auto rows = bit_cast<Steps>(shuffle(a, 4 * half + warp_lane() % 4, N));
+#pragma unroll
+      for (int step = 0; step < 4; ++step)
+        halves.all[half] = multiply_blocks(rows.all[step], columns.all[step], halves.all[half]);
     }
     return bit_cast<Line<Sum, Run>>(halves);
   }
