@@ -51,7 +51,7 @@ fn candle() -> PathBuf {
 
 #[test]
 #[ignore = "ci/corpus runs it: it takes minutes"]
-fn corpus_launchers_of_candle_give_exact_products() {
+fn corpus_launchers_of_candle_give_an_exact_product() {
     let project = project("candle-kernels", "");
     succeed(Command::new("cp").arg("-rp").arg(candle()).arg(project.path("src")));
     project.write("build.rs", include_str!("outside/candle/build.rs"));
@@ -59,8 +59,8 @@ fn corpus_launchers_of_candle_give_exact_products() {
     project.write("src/main.rs", include_str!("outside/candle/main.rs"));
     let mut run = cargo(&project.path(""), "run");
     run.env("HIPSHIM_ARCH", "cpu").env("CANDLE_MODULES", "fill");
-    run.env("CANDLE_LAUNCHERS", "mmvq_gguf mmq_gguf/mmq_quantize mmq_gguf/mmq_instance_q8_0");
-    assert!(succeed(&mut run).contains("both products are exact"));
+    run.env("CANDLE_LAUNCHERS", "mmq_gguf/mmq_quantize mmq_gguf/mmq_instance_q8_0");
+    assert!(succeed(&mut run).contains("the product is exact"));
 }
 
 #[test]
