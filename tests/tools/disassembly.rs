@@ -74,7 +74,7 @@ fn ldg_needs_at_most_half_the_vector_loads_of_hips() {
 }
 
 #[test]
-fn carry_chains_cost_little_more_than_plain_code_and_no_shared_memory() {
+fn carry_chains_stay_in_registers_and_cost_little_more_than_plain_code() {
     let project = Project::new();
     for target in ["gfx90a", "gfx1030"] {
         let rust = project
@@ -87,8 +87,7 @@ fn carry_chains_cost_little_more_than_plain_code_and_no_shared_memory() {
         let count = |name: &str| kernels[name].split("s_endpgm").next().unwrap().lines().count();
         println!("{target}: {} instructions against {}", count("with_ptx"), count("plain"));
         assert!(
-            2 * count("with_ptx") <= 3 * count("plain")
-                && !kernels["with_ptx"].contains("ds_write")
+            2 * count("with_ptx") <= 3 * count("plain") && !kernels["with_ptx"].contains("ds_read")
         );
     }
 }
