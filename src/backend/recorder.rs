@@ -203,6 +203,6 @@ fn the_host_waits_for_the_copies_that_conflict() -> Result<()> {
 
     pinned.as_mut_slice()?;
     stream.memcpy_htod(&[1], &mut buffer)?;
-    assert_eq!(log.take(), "wait 1, copy 1");
+    assert_eq!(log.take(), "wait 1, copy 1, mark 1");
     Ok(())
 }

@@ -64,7 +64,7 @@ fn bad_settings_say_what_to_do() {
         project.build("cpu").file(project.path("absent.cu")),
         &["absent.cu", "No such file"],
     );
-    assert_fails(project.build("cpu").file(project.write("k.cpp", KERNEL)), &["has no dialect"]);
+    assert_fails(project.build("cpu").file(project.write("k.txt", KERNEL)), &["has no dialect"]);
     assert_fails(
         project.build("cpu").file(&source).define("A", "1\n#error"),
         &["one line of text"],

@@ -1,7 +1,7 @@
 //! A device, and its events.
 
 use super::result::of_status;
-use super::{CudaStream, Result, sys};
+use super::{CudaStream, DriverError, Result, sys};
 use crate::backend::Handle;
 use crate::context::Context;
 use crate::runtime::status::Status;
@@ -25,8 +25,8 @@ impl CudaContext {
     }
 
     pub fn new(ordinal: usize) -> Result<Arc<Self>> {
-        let best = devices::current()?.info();
-        Ok(Self::of(Context::open(best.kind, ordinal, best.wave_size)?))
+        let best = devices::current().map_err(DriverError::of)?.info();
+        Ok(Self::of(Context::open(best.kind, ordinal, best.wave_size).map_err(DriverError::of)?))
     }
 
     /// The context of one of hipshim's own devices.
@@ -63,7 +63,7 @@ impl CudaContext {
     }
 
     pub fn mem_get_info(&self) -> Result<(usize, usize)> {
-        Ok(self.context.memory_info()?)
+        Ok(self.context.memory_info().map_err(DriverError::of)?)
     }
 
     pub fn total_mem(&self) -> Result<usize> {
@@ -81,7 +81,8 @@ impl CudaContext {
         Ok(waited
             .into_iter()
             .collect::<crate::Result<()>>()
-            .and(streams::synchronize_all(self.context))?)
+            .and(streams::synchronize_all(self.context))
+            .map_err(DriverError::of)?)
     }
 
     pub fn get_limit(&self, limit: sys::CUlimit) -> Result<usize> {
@@ -134,7 +135,7 @@ impl CudaContext {
     }
 
     pub fn new_stream(self: &Arc<Self>) -> Result<Arc<CudaStream>> {
-        Ok(self.wrap(Stream::new(self.context)?))
+        Ok(self.wrap(Stream::new(self.context).map_err(DriverError::of)?))
     }
 
     pub unsafe fn wrap_borrowed_stream(
@@ -180,21 +181,21 @@ impl CudaEvent {
     }
 
     pub fn record(&self, stream: &CudaStream) -> Result<()> {
-        *lock(&self.record) = Some(stream.stream.record_event()?.into());
+        *lock(&self.record) = Some(stream.stream.record_event().map_err(DriverError::of)?.into());
         Ok(())
     }
 
     pub fn synchronize(&self) -> Result<()> {
-        Ok(self.last().map_or(Ok(()), |event| event.synchronize())?)
+        Ok(self.last().map_or(Ok(()), |event| event.synchronize()).map_err(DriverError::of)?)
     }
 
     pub fn elapsed_ms(&self, end: &Self) -> Result<f32> {
         let (start, end) = self.last().zip(end.last()).ok_or(of_status(Status::INVALID_HANDLE))?;
-        Ok(start.elapsed_ms(&end)?)
+        Ok(start.elapsed_ms(&end).map_err(DriverError::of)?)
     }
 
     pub fn try_is_complete(&self) -> Result<bool> {
-        Ok(self.last().map_or(Ok(true), |event| event.is_complete())?)
+        Ok(self.last().map_or(Ok(true), |event| event.is_complete()).map_err(DriverError::of)?)
     }
 
     pub fn is_complete(&self) -> bool {

@@ -1,6 +1,8 @@
 //! Host memory, ordinary and pinned.
 
-use super::{CudaContext, CudaStream, DeviceRepr, Result, SyncOnDrop, ValidAsZeroBits};
+use super::{
+    CudaContext, CudaStream, DeviceRepr, DriverError, Result, SyncOnDrop, ValidAsZeroBits,
+};
 use crate::allocation::{Allocation, Span};
 use crate::backend::Memory;
 use crate::usage::Access;
@@ -60,7 +62,8 @@ impl CudaContext {
         self: &Arc<Self>,
         len: usize,
     ) -> Result<PinnedHostSlice<T>> {
-        let allocation = Allocation::new::<T>(self.context, Memory::Pinned, len)?;
+        let allocation =
+            Allocation::new::<T>(self.context, Memory::Pinned, len).map_err(DriverError::of)?;
         Ok(PinnedHostSlice { allocation, len, ctx: self.clone(), element: PhantomData })
     }
 }
@@ -72,7 +75,7 @@ impl<T> PinnedHostSlice<T> {
     }
 
     fn after_copies(&self, access: Access) -> Result<NonNull<[T]>> {
-        self.allocation.span().usage.wait(access)?;
+        self.allocation.span().usage.wait(access).map_err(DriverError::of)?;
         Ok(self.elements())
     }
 

@@ -2,15 +2,17 @@
 
 use super::{
     CudaEvent, CudaFunction, CudaSlice, CudaStream, CudaView, CudaViewMut, DeviceRepr, DeviceSlice,
-    LaunchConfig, Result, sys,
+    DriverError, LaunchConfig, Result, sys,
 };
+use crate::allocation::Span;
 use crate::launch::ArgumentList;
 use crate::usage::Access;
 
 pub struct LaunchArgs<'a> {
     stream: &'a CudaStream,
     func: &'a CudaFunction,
-    arguments: ArgumentList<'a>,
+    /// Its loans last for `'a`. Saying so would make its drop need them, which cudarc's does not.
+    arguments: ArgumentList<'static>,
     event_flags: Option<sys::CUevent_flags>,
 }
 
@@ -41,7 +43,9 @@ macro_rules! memory_arguments {
             #[inline]
             fn arg(&mut self, arg: $argument) -> &mut Self {
                 // Code for cudarc often passes its outputs by `&`, so checked mode allows writes.
-                self.arguments.push_span(DeviceSlice::span(arg), Access::$access, true);
+                // SAFETY: the span is read only by a launch, which needs `'a` to last.
+                let span = unsafe { std::mem::transmute::<Span<'a>, Span<'static>>(DeviceSlice::span(arg)) };
+                self.arguments.push_span(span, Access::$access, true);
                 self
             }
         }
@@ -79,7 +83,8 @@ impl LaunchArgs<'_> {
         let start = record()?;
         self.arguments.fit_to(self.func.function.parameters());
         // SAFETY: by the caller's promise.
-        unsafe { self.func.function.launch(&stream.stream, cfg, &self.arguments, is_cooperative) }?;
+        unsafe { self.func.function.launch(&stream.stream, cfg, &self.arguments, is_cooperative) }
+            .map_err(DriverError::of)?;
         Ok(start.zip(record()?))
     }
 

@@ -1,7 +1,7 @@
 //! Modules and their functions.
 
 use super::result::of_status;
-use super::{CudaContext, CudaStream, CudaView, CudaViewMut, Result, sys};
+use super::{CudaContext, CudaStream, CudaView, CudaViewMut, DriverError, Result, sys};
 use crate::cudarc::nvrtc::Ptx;
 use crate::runtime::status::Status;
 use crate::{Function, Module};
@@ -22,13 +22,19 @@ pub struct CudaFunction {
 
 impl CudaContext {
     pub fn load_module(self: &Arc<Self>, ptx: Ptx) -> Result<Arc<CudaModule>> {
-        Ok(Arc::new(CudaModule { module: ptx.load(self.context)?, ctx: self.clone() }))
+        Ok(Arc::new(CudaModule {
+            module: ptx.load(self.context).map_err(DriverError::of)?,
+            ctx: self.clone(),
+        }))
     }
 }
 
 impl CudaModule {
     pub fn load_function(self: &Arc<Self>, fn_name: &str) -> Result<CudaFunction> {
-        Ok(CudaFunction { function: self.module.load_function(fn_name)?, module: self.clone() })
+        Ok(CudaFunction {
+            function: self.module.load_function(fn_name).map_err(DriverError::of)?,
+            module: self.clone(),
+        })
     }
 
     pub fn get_global<'a>(
@@ -36,7 +42,7 @@ impl CudaModule {
         name: &str,
         stream: &'a Arc<CudaStream>,
     ) -> Result<CudaViewMut<'a, u8>> {
-        let span = self.module.variable_span(name)?;
+        let span = self.module.variable_span(name).map_err(DriverError::of)?;
         Ok(CudaViewMut::new(CudaView::new(span, span.bytes, stream)))
     }
 }
@@ -98,7 +104,10 @@ impl CudaFunction {
         dynamic_smem_size: usize,
         _flags: Option<sys::CUoccupancy_flags>,
     ) -> Result<u32> {
-        Ok(self.function.blocks_per_multiprocessor(block_size, dynamic_smem_size)?)
+        Ok(self
+            .function
+            .blocks_per_multiprocessor(block_size, dynamic_smem_size)
+            .map_err(DriverError::of)?)
     }
 
     pub fn occupancy_max_potential_block_size(
@@ -108,8 +117,11 @@ impl CudaFunction {
         block_size_limit: u32,
         _flags: Option<sys::CUoccupancy_flags>,
     ) -> Result<(u32, u32)> {
-        Ok(self.function.fullest_launch(block_size_limit, |threads| {
-            block_size_to_dynamic_smem_size(threads as i32)
-        })?)
+        Ok(self
+            .function
+            .fullest_launch(block_size_limit, |threads| {
+                block_size_to_dynamic_smem_size(threads as i32)
+            })
+            .map_err(DriverError::of)?)
     }
 }

@@ -13,8 +13,9 @@ thread_local! {
     static LAST: RefCell<Option<(CUresult, crate::Error)>> = const { RefCell::new(None) };
 }
 
-impl From<crate::Error> for DriverError {
-    fn from(error: crate::Error) -> Self {
+impl DriverError {
+    /// A `From` would spoil the inference that code written for cudarc relies on.
+    pub(crate) fn of(error: crate::Error) -> Self {
         let code = code_of(&error).try_into().unwrap_or(CUresult::CUDA_ERROR_UNKNOWN);
         LAST.try_with(|last| last.replace(Some((code, error)))).ok();
         Self(code)
@@ -45,7 +46,7 @@ impl fmt::Display for DriverError {
 impl std::error::Error for DriverError {}
 
 pub fn init() -> Result<(), DriverError> {
-    Ok(crate::runtime::devices::current().map(drop)?)
+    Ok(crate::runtime::devices::current().map(drop).map_err(DriverError::of)?)
 }
 
 pub mod device {
@@ -54,7 +55,7 @@ pub mod device {
     use crate::runtime::devices;
 
     pub fn get_count() -> Result<i32, DriverError> {
-        Ok(devices::count()? as i32)
+        Ok(devices::count().map_err(DriverError::of)? as i32)
     }
 
     pub fn get(ordinal: i32) -> Result<CUdevice, DriverError> {

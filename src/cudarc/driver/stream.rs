@@ -1,8 +1,8 @@
 //! A stream, with its allocations, copies and graphs.
 
 use super::{
-    CudaContext, CudaEvent, CudaSlice, DevicePtr, DevicePtrMut, DeviceRepr, HostSlice, Result,
-    ValidAsZeroBits, sys,
+    CudaContext, CudaEvent, CudaSlice, DevicePtr, DevicePtrMut, DeviceRepr, DriverError, HostSlice,
+    Result, ValidAsZeroBits, sys,
 };
 use crate::allocation::Allocation;
 use crate::backend::{Direction, Memory};
@@ -40,11 +40,14 @@ impl CudaStream {
     }
 
     pub fn fork(&self) -> Result<Arc<Self>> {
-        Ok(Arc::new(Self { stream: self.stream.fork()?, ctx: self.ctx.clone() }))
+        Ok(Arc::new(Self {
+            stream: self.stream.fork().map_err(DriverError::of)?,
+            ctx: self.ctx.clone(),
+        }))
     }
 
     pub fn synchronize(&self) -> Result<()> {
-        Ok(self.stream.synchronize()?)
+        Ok(self.stream.synchronize().map_err(DriverError::of)?)
     }
 
     pub fn record_event(&self, flags: Option<sys::CUevent_flags>) -> Result<CudaEvent> {
@@ -53,11 +56,14 @@ impl CudaStream {
     }
 
     pub fn wait(&self, event: &CudaEvent) -> Result<()> {
-        Ok(event.last().map_or(Ok(()), |event| self.stream.wait(&event))?)
+        Ok(event
+            .last()
+            .map_or(Ok(()), |event| self.stream.wait(&event))
+            .map_err(DriverError::of)?)
     }
 
     pub fn join(&self, other: &Self) -> Result<()> {
-        Ok(self.stream.join(&other.stream)?)
+        Ok(self.stream.join(&other.stream).map_err(DriverError::of)?)
     }
 
     pub fn null<T>(self: &Arc<Self>) -> Result<CudaSlice<T>> {
@@ -65,7 +71,11 @@ impl CudaStream {
     }
 
     pub unsafe fn alloc<T: DeviceRepr>(self: &Arc<Self>, len: usize) -> Result<CudaSlice<T>> {
-        Ok(CudaSlice::new(Allocation::on_stream::<T>(&self.stream, len)?, len, self))
+        Ok(CudaSlice::new(
+            Allocation::on_stream::<T>(&self.stream, len).map_err(DriverError::of)?,
+            len,
+            self,
+        ))
     }
 
     /// The slice frees what came from `leak` or from hipshim's `cudaMalloc`, and only borrows other memory.
@@ -101,7 +111,7 @@ impl CudaStream {
         self: &Arc<Self>,
         dst: &mut Dst,
     ) -> Result<()> {
-        Ok(self.stream.zero_span(dst.span())?)
+        Ok(self.stream.zero_span(dst.span()).map_err(DriverError::of)?)
     }
 
     pub fn clone_htod<T: DeviceRepr, Src: HostSlice<T> + ?Sized>(
@@ -123,17 +133,21 @@ impl CudaStream {
         src: &Src,
         dst: &mut Dst,
     ) -> Result<()> {
-        check_room(src.len(), dst.len())?;
+        check_room(src.len(), dst.len()).map_err(DriverError::of)?;
         if let Some(pinned) = src.pinned() {
-            self.stream.refuse_captured_host()?;
-            return Ok(self.stream.queue_copy(Direction::ToDevice, pinned, dst.span())?);
+            self.stream.refuse_captured_host().map_err(DriverError::of)?;
+            return Ok(self
+                .stream
+                .queue_copy(Direction::ToDevice, pinned, dst.span())
+                .map_err(DriverError::of)?);
         }
         // SAFETY: the slice is borrowed for the whole call, which is done with it when it returns.
         unsafe {
             let (values, _guard) = src.stream_synced_slice(self);
             Ok(self
                 .stream
-                .write_bytes(values.as_ptr().cast(), dst.span().part(0, size_of_val(values)))?)
+                .write_bytes(values.as_ptr().cast(), dst.span().part(0, size_of_val(values)))
+                .map_err(DriverError::of)?)
         }
     }
 
@@ -141,10 +155,12 @@ impl CudaStream {
         self: &Arc<Self>,
         src: &Src,
     ) -> Result<Vec<T>> {
-        let mut values = staging::vector_with_room::<T>(src.len())?;
+        let mut values = staging::vector_with_room::<T>(src.len()).map_err(DriverError::of)?;
         // SAFETY: the vector has room, and the copy writes all of it with values of `T`.
         unsafe {
-            self.stream.read_bytes(src.span(), Access::Read, values.as_mut_ptr().cast())?;
+            self.stream
+                .read_bytes(src.span(), Access::Read, values.as_mut_ptr().cast())
+                .map_err(DriverError::of)?;
             values.set_len(src.len());
         }
         Ok(values)
@@ -162,19 +178,21 @@ impl CudaStream {
         src: &Src,
         dst: &mut Dst,
     ) -> Result<()> {
-        check_room(src.len(), dst.len())?;
+        check_room(src.len(), dst.len()).map_err(DriverError::of)?;
         if let Some(pinned) = dst.pinned() {
-            self.stream.refuse_captured_host()?;
-            return Ok(self.stream.queue_copy(Direction::ToHost, src.span(), pinned)?);
+            self.stream.refuse_captured_host().map_err(DriverError::of)?;
+            return Ok(self
+                .stream
+                .queue_copy(Direction::ToHost, src.span(), pinned)
+                .map_err(DriverError::of)?);
         }
         // SAFETY: the slice has room, and is borrowed for the whole call.
         unsafe {
             let (values, _guard) = dst.stream_synced_mut_slice(self);
-            Ok(self.stream.read_bytes(
-                src.span(),
-                Access::Read,
-                values[..src.len()].as_mut_ptr().cast(),
-            )?)
+            Ok(self
+                .stream
+                .read_bytes(src.span(), Access::Read, values[..src.len()].as_mut_ptr().cast())
+                .map_err(DriverError::of)?)
         }
     }
 
@@ -183,8 +201,8 @@ impl CudaStream {
         src: &Src,
         dst: &mut Dst,
     ) -> Result<()> {
-        check_room(src.len(), dst.len())?;
-        Ok(self.stream.copy_span(src.span(), dst.span())?)
+        check_room(src.len(), dst.len()).map_err(DriverError::of)?;
+        Ok(self.stream.copy_span(src.span(), dst.span()).map_err(DriverError::of)?)
     }
 
     pub fn clone_dtod<T: DeviceRepr, Src: DevicePtr<T>>(
@@ -195,7 +213,7 @@ impl CudaStream {
     }
 
     pub fn begin_capture(&self, _mode: sys::CUstreamCaptureMode) -> Result<()> {
-        Ok(self.stream.timeline().begin_capture()?)
+        Ok(self.stream.timeline().begin_capture().map_err(DriverError::of)?)
     }
 
     pub fn end_capture(
@@ -203,7 +221,11 @@ impl CudaStream {
         _flags: sys::CUgraphInstantiate_flags,
     ) -> Result<Option<CudaGraph>> {
         let timeline = self.stream.timeline();
-        let graph = timeline.is_capturing().then(|| Graph::finish(timeline)).transpose()?;
+        let graph = timeline
+            .is_capturing()
+            .then(|| Graph::finish(timeline))
+            .transpose()
+            .map_err(DriverError::of)?;
         Ok(graph.map(|graph| CudaGraph { graph, stream: self.clone() }))
     }
 
@@ -225,6 +247,6 @@ pub struct CudaGraph {
 
 impl CudaGraph {
     pub fn launch(&self) -> Result<()> {
-        Ok(self.graph.launch(&self.stream.stream)?)
+        Ok(self.graph.launch(&self.stream.stream).map_err(DriverError::of)?)
     }
 }
