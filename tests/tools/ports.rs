@@ -40,7 +40,7 @@ fn cudarcs_examples_run_with_only_the_import_changed() {
     }
     for name in loading_ptx.split(' ') {
         let (is_well, log) = outcome(&mut cargo(&root, &format!("run --bin {name}")));
-        assert!(!is_well && log.contains("CUDA_ERROR_INVALID_PTX"), "{name}: {log}");
+        assert!(!is_well && log.contains("CUDA_ERROR_NO_BINARY_FOR_GPU"), "{name}: {log}");
     }
 }
 
