@@ -63,7 +63,7 @@ impl CudaContext {
     }
 
     pub fn mem_get_info(&self) -> Result<(usize, usize)> {
-        Ok(self.context.memory_info().map_err(DriverError::of)?)
+        self.context.memory_info().map_err(DriverError::of)
     }
 
     pub fn total_mem(&self) -> Result<usize> {
@@ -78,11 +78,11 @@ impl CudaContext {
 
     pub fn synchronize(&self) -> Result<()> {
         let waited = Vec::from_iter(Stream::all_of(self.context).iter().map(Stream::synchronize));
-        Ok(waited
+        waited
             .into_iter()
             .collect::<crate::Result<()>>()
             .and(streams::synchronize_all(self.context))
-            .map_err(DriverError::of)?)
+            .map_err(DriverError::of)
     }
 
     pub fn get_limit(&self, limit: sys::CUlimit) -> Result<usize> {
@@ -186,16 +186,16 @@ impl CudaEvent {
     }
 
     pub fn synchronize(&self) -> Result<()> {
-        Ok(self.last().map_or(Ok(()), |event| event.synchronize()).map_err(DriverError::of)?)
+        self.last().map_or(Ok(()), |event| event.synchronize()).map_err(DriverError::of)
     }
 
     pub fn elapsed_ms(&self, end: &Self) -> Result<f32> {
         let (start, end) = self.last().zip(end.last()).ok_or(of_status(Status::INVALID_HANDLE))?;
-        Ok(start.elapsed_ms(&end).map_err(DriverError::of)?)
+        start.elapsed_ms(&end).map_err(DriverError::of)
     }
 
     pub fn try_is_complete(&self) -> Result<bool> {
-        Ok(self.last().map_or(Ok(true), |event| event.is_complete()).map_err(DriverError::of)?)
+        self.last().map_or(Ok(true), |event| event.is_complete()).map_err(DriverError::of)
     }
 
     pub fn is_complete(&self) -> bool {

@@ -104,10 +104,9 @@ impl CudaFunction {
         dynamic_smem_size: usize,
         _flags: Option<sys::CUoccupancy_flags>,
     ) -> Result<u32> {
-        Ok(self
-            .function
+        self.function
             .blocks_per_multiprocessor(block_size, dynamic_smem_size)
-            .map_err(DriverError::of)?)
+            .map_err(DriverError::of)
     }
 
     pub fn occupancy_max_potential_block_size(
@@ -117,11 +116,10 @@ impl CudaFunction {
         block_size_limit: u32,
         _flags: Option<sys::CUoccupancy_flags>,
     ) -> Result<(u32, u32)> {
-        Ok(self
-            .function
+        self.function
             .fullest_launch(block_size_limit, |threads| {
                 block_size_to_dynamic_smem_size(threads as i32)
             })
-            .map_err(DriverError::of)?)
+            .map_err(DriverError::of)
     }
 }

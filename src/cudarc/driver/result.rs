@@ -46,7 +46,7 @@ impl fmt::Display for DriverError {
 impl std::error::Error for DriverError {}
 
 pub fn init() -> Result<(), DriverError> {
-    Ok(crate::runtime::devices::current().map(drop).map_err(DriverError::of)?)
+    crate::runtime::devices::current().map(drop).map_err(DriverError::of)
 }
 
 pub mod device {

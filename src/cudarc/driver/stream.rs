@@ -47,7 +47,7 @@ impl CudaStream {
     }
 
     pub fn synchronize(&self) -> Result<()> {
-        Ok(self.stream.synchronize().map_err(DriverError::of)?)
+        self.stream.synchronize().map_err(DriverError::of)
     }
 
     pub fn record_event(&self, flags: Option<sys::CUevent_flags>) -> Result<CudaEvent> {
@@ -56,14 +56,11 @@ impl CudaStream {
     }
 
     pub fn wait(&self, event: &CudaEvent) -> Result<()> {
-        Ok(event
-            .last()
-            .map_or(Ok(()), |event| self.stream.wait(&event))
-            .map_err(DriverError::of)?)
+        event.last().map_or(Ok(()), |event| self.stream.wait(&event)).map_err(DriverError::of)
     }
 
     pub fn join(&self, other: &Self) -> Result<()> {
-        Ok(self.stream.join(&other.stream).map_err(DriverError::of)?)
+        self.stream.join(&other.stream).map_err(DriverError::of)
     }
 
     pub fn null<T>(self: &Arc<Self>) -> Result<CudaSlice<T>> {
@@ -111,7 +108,7 @@ impl CudaStream {
         self: &Arc<Self>,
         dst: &mut Dst,
     ) -> Result<()> {
-        Ok(self.stream.zero_span(dst.span()).map_err(DriverError::of)?)
+        self.stream.zero_span(dst.span()).map_err(DriverError::of)
     }
 
     pub fn clone_htod<T: DeviceRepr, Src: HostSlice<T> + ?Sized>(
@@ -136,18 +133,17 @@ impl CudaStream {
         check_room(src.len(), dst.len()).map_err(DriverError::of)?;
         if let Some(pinned) = src.pinned() {
             self.stream.refuse_captured_host().map_err(DriverError::of)?;
-            return Ok(self
+            return self
                 .stream
                 .queue_copy(Direction::ToDevice, pinned, dst.span())
-                .map_err(DriverError::of)?);
+                .map_err(DriverError::of);
         }
         // SAFETY: the slice is borrowed for the whole call, which is done with it when it returns.
         unsafe {
             let (values, _guard) = src.stream_synced_slice(self);
-            Ok(self
-                .stream
+            self.stream
                 .write_bytes(values.as_ptr().cast(), dst.span().part(0, size_of_val(values)))
-                .map_err(DriverError::of)?)
+                .map_err(DriverError::of)
         }
     }
 
@@ -181,18 +177,17 @@ impl CudaStream {
         check_room(src.len(), dst.len()).map_err(DriverError::of)?;
         if let Some(pinned) = dst.pinned() {
             self.stream.refuse_captured_host().map_err(DriverError::of)?;
-            return Ok(self
+            return self
                 .stream
                 .queue_copy(Direction::ToHost, src.span(), pinned)
-                .map_err(DriverError::of)?);
+                .map_err(DriverError::of);
         }
         // SAFETY: the slice has room, and is borrowed for the whole call.
         unsafe {
             let (values, _guard) = dst.stream_synced_mut_slice(self);
-            Ok(self
-                .stream
+            self.stream
                 .read_bytes(src.span(), Access::Read, values[..src.len()].as_mut_ptr().cast())
-                .map_err(DriverError::of)?)
+                .map_err(DriverError::of)
         }
     }
 
@@ -202,7 +197,7 @@ impl CudaStream {
         dst: &mut Dst,
     ) -> Result<()> {
         check_room(src.len(), dst.len()).map_err(DriverError::of)?;
-        Ok(self.stream.copy_span(src.span(), dst.span()).map_err(DriverError::of)?)
+        self.stream.copy_span(src.span(), dst.span()).map_err(DriverError::of)
     }
 
     pub fn clone_dtod<T: DeviceRepr, Src: DevicePtr<T>>(
@@ -213,7 +208,7 @@ impl CudaStream {
     }
 
     pub fn begin_capture(&self, _mode: sys::CUstreamCaptureMode) -> Result<()> {
-        Ok(self.stream.timeline().begin_capture().map_err(DriverError::of)?)
+        self.stream.timeline().begin_capture().map_err(DriverError::of)
     }
 
     pub fn end_capture(
@@ -247,6 +242,6 @@ pub struct CudaGraph {
 
 impl CudaGraph {
     pub fn launch(&self) -> Result<()> {
-        Ok(self.graph.launch(&self.stream.stream).map_err(DriverError::of)?)
+        self.graph.launch(&self.stream.stream).map_err(DriverError::of)
     }
 }
