@@ -1,4 +1,4 @@
-//! Embeds the device headers, and fingerprints this crate's code so that a change to it outdates caches.
+//! Embeds the device headers, and fingerprints them and this crate's code so that a change outdates caches.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ fn files(folder: &str) -> io::Result<Vec<PathBuf>> {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut fingerprint = DefaultHasher::new();
-    for path in files("src")? {
+    for path in [files("src")?, files("device")?].concat() {
         fs::read(path)?.hash(&mut fingerprint);
     }
     println!("cargo::rustc-env=HIPSHIM_FINGERPRINT={:x}", fingerprint.finish());

@@ -43,7 +43,7 @@ namespace nvcuda {
 namespace wmma {
 
 HIPSHIM_DEVICE float __float_to_tf32(float x) {
-  return __uint_as_float((x != x ? 0x7fffffff : __float_as_uint(x) + 0x1000) & ~0x1fffu);
+  return __uint_as_float(hipshim::detail::round_to_tf32(x, 0x1000));
 }
 
 template <class Use, int M, int N, int K, class T, class Layout>

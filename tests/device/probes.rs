@@ -99,4 +99,4 @@ macro_rules! probes {
 }
 
 probes!(layout shuffle vote integers simd float_rounding double_rounding float_math double_math fast_math fp16 bf16 fp8 atomics memory constants library groups large_tiles collectives polyfills
-    ptx_integers ptx_flags ptx_floats ptx_conversions ptx_memory ptx_warps ptx_matrices fragments);
+    ptx_integers ptx_flags ptx_floats ptx_conversions ptx_memory ptx_warps ptx_splices ptx_barriers ptx_matrices fragments);

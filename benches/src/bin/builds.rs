@@ -13,13 +13,15 @@ const SMALL: &str = "__global__ void saxpy(int n, float a, const float* x, float
   if (i < n) y[i] += a * x[i];
 }\n";
 
-/// Runs this program as Cargo would a build script.
-fn script(sources: &Path, scratch: &Path) -> Result<()> {
+/// Runs this program as Cargo would a build script. `hipshim` is the output of hipshim's own.
+fn script(sources: &Path, scratch: &Path, hipshim: &Path, has_bindings: bool) -> Result<()> {
     let mut command = Command::new(std::env::current_exe()?);
     command
         .arg(sources)
+        .args(has_bindings.then_some("bindings"))
         .env("OUT_DIR", scratch.join("out"))
         .env("NUM_JOBS", "1")
+        .env("DEP_HIPSHIM_SHARED", hipshim.join("out"))
         .env("HIPSHIM_CACHE_DIR", scratch.join("cache"));
     if command.stdout(Stdio::null()).status()?.success() {
         Ok(())
@@ -71,25 +73,50 @@ fn main() -> Result<()> {
             .dir(&given)
             .include(utilities(&given))
             .targets([TARGET])
-            .bindings(false)
+            .bindings(std::env::args().len() > 2)
             .try_compile("kernels")?;
         return Ok(());
     }
     let (scratch, compiler) = (tempfile::tempdir()?, Hipcc::find()?);
-    let [small, dfdx, out] = ["small", "dfdx", "out"].map(|name| scratch.path().join(name));
+    let [small, dfdx, out, own] =
+        ["small", "dfdx", "out", "own"].map(|name| scratch.path().join(name));
+    let source = small.join("saxpy.cu");
     std::fs::create_dir(&small)?;
-    std::fs::write(small.join("saxpy.cu"), SMALL)?;
-    let [ours, theirs] = race([&mut || script(&small, tempfile::tempdir()?.path()), &mut || {
-        Ok(hipcc(compiler, &small.join("saxpy.cu"), &[]).then_some(()).ok_or("hipcc failed")?)
-    }])?;
-    println!("one small file: {ours:.2} s, hipcc {theirs:.2} s ({:.2})", theirs / ours);
+    std::fs::write(&source, SMALL)?;
+    script(&small, &own, &own, false)?;
+    let fresh = |hipshim: &Path, has_bindings| {
+        script(&small, tempfile::tempdir()?.path(), hipshim, has_bindings)
+    };
+    let [plain, typed, alone, bundle, theirs] = race([
+        &mut || fresh(&own, false),
+        &mut || fresh(&own, true),
+        &mut || fresh(&small, false),
+        &mut || {
+            Ok(Build::new()
+                .file(&source)
+                .targets([TARGET])
+                .out_dir(tempfile::tempdir()?.path())
+                .try_bundle()
+                .map(drop)?)
+        },
+        &mut || Ok(hipcc(compiler, &source, &[]).then_some(()).ok_or("hipcc failed")?),
+    ])?;
+    println!("one small file, in seconds, and in brackets the speed beside hipcc's {theirs:.2}");
+    for (name, time) in [
+        ("a build script", plain),
+        ("with typed bindings", typed),
+        ("`hipshim cc --genco`", bundle),
+        ("with nothing precompiled", alone),
+    ] {
+        println!("  {name}: {time:.2} ({:.2})", theirs / time);
+    }
 
     Command::new("cp").arg("-r").arg(given).arg(&dfdx).status()?;
     std::fs::write(small.join("cuda_fp16.h"), "#include <hip/hip_fp16.h>\n")?;
     let (sources, includes, start) = (sources_in(&dfdx), [small, utilities(&dfdx)], Instant::now());
     let built = sources.par_iter().filter(|source| hipcc(compiler, source, &includes)).count();
     let theirs = start.elapsed().as_secs_f64();
-    let build = || timed(|| script(&dfdx, scratch.path()));
+    let build = || timed(|| script(&dfdx, scratch.path(), &own, false));
     let cold = build()?;
     println!(
         "{} files: {cold:.1} s, hipcc {theirs:.1} s for {built} that build ({:.2})",

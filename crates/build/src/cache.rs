@@ -1,6 +1,6 @@
 //! Skips a job whose commands and inputs are the same as last time.
 
-use crate::{Error, Result, cargo, files};
+use crate::{Error, Result, files, shared};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -14,19 +14,45 @@ pub fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
-/// What a job made, with the files that it read and wrote.
+/// What a job made.
 pub struct Made<T> {
     pub value: T,
+    /// The files that it read.
     pub inputs: Vec<String>,
-    pub output: Option<String>,
+    /// The file in its folder that is kept, or nothing.
+    pub output: String,
 }
 
+impl<T> Made<T> {
+    pub fn value(value: T, inputs: Vec<String>) -> Self {
+        Self { value, inputs, output: String::new() }
+    }
+}
+
+impl Made<()> {
+    pub fn file(output: String, inputs: Vec<String>) -> Self {
+        Self { value: (), inputs, output }
+    }
+}
+
+/// It names no folder of the build, so that it serves other builds too.
 #[derive(Serialize, Deserialize)]
 struct Stamp<T> {
     key: u64,
     inputs: Vec<(String, Option<u64>)>,
-    output: Option<(String, Option<u64>)>,
+    /// Its name, and the hash of its contents.
+    output: Option<(String, u64)>,
     value: T,
+}
+
+impl<T> Stamp<T> {
+    fn into_made(self, folder: &str) -> Made<T> {
+        Made {
+            value: self.value,
+            inputs: self.inputs.into_iter().map(|(path, _)| path).collect(),
+            output: self.output.map(|(name, _)| format!("{folder}/{name}")).unwrap_or_default(),
+        }
+    }
 }
 
 pub struct Cache {
@@ -55,12 +81,13 @@ fn write_record(path: &Path, value: &impl Serialize) -> Result<()> {
     files::write(path, [&hash(&bytes).to_le_bytes()[..], &bytes].concat())
 }
 
+/// Whatever changes in this crate or in its headers outdates every result.
+fn full_key(key: impl Hash) -> u64 {
+    hash((env!("HIPSHIM_FINGERPRINT"), key))
+}
+
 impl Cache {
-    pub fn new(root: &Path) -> Self {
-        // Any other caller has a new folder each time, so its results would never be found again.
-        let spare_root = cargo::variable("HIPSHIM_CACHE_DIR")
-            .filter(|_| cargo::is_build_script())
-            .map(Into::into);
+    pub fn new(root: &Path, spare_root: Option<PathBuf>) -> Self {
         Self {
             root: root.into(),
             spare_root,
@@ -79,44 +106,64 @@ impl Cache {
         self.contents.lock().unwrap_or_else(PoisonError::into_inner).keys().cloned().collect()
     }
 
-    /// Runs `make` in the folder of `job`, unless its last run had the same `key` and files.
+    fn folder_of(&self, job: impl Hash) -> Result<String> {
+        files::text_of(&self.root.join(format!("{:016x}", hash(job))))
+    }
+
+    fn is_current<T>(&self, stamp: &Stamp<T>, key: u64) -> bool {
+        stamp.key == key
+            && stamp.inputs.iter().all(|(path, old)| old.is_some() && self.hash_input(path) == *old)
+    }
+
+    /// What the last run of `job` made, if that had the same `key` and files.
+    pub fn find<T: DeserializeOwned>(&self, job: impl Hash, key: impl Hash) -> Option<Made<T>> {
+        let folder = self.folder_of(job).ok()?;
+        let stamp: Stamp<T> = read_record(&Path::new(&folder).join("stamp"))?;
+        let is_whole =
+            |(name, old): &(String, u64)| hash_file(&format!("{folder}/{name}")) == Some(*old);
+        (self.is_current(&stamp, full_key(key)) && stamp.output.iter().all(is_whole))
+            .then(|| stamp.into_made(&folder))
+    }
+
+    /// Runs `make` in the folder of `job`, unless there is a result to [`find`](Self::find).
     pub fn get<T: Serialize + DeserializeOwned>(
         &self,
         job: impl Hash,
         key: impl Hash,
         make: impl FnOnce(&str) -> Result<Made<T>>,
-    ) -> Result<T> {
-        let folder = self.root.join(format!("{:016x}", hash(job)));
-        let stamp_path = folder.join("stamp");
-        let key = hash((env!("HIPSHIM_FINGERPRINT"), key));
-        let is_current = |stamp: &Stamp<T>| {
-            stamp.key == key
-                && stamp
-                    .inputs
-                    .iter()
-                    .all(|(path, old)| old.is_some() && self.hash_input(path) == *old)
-        };
-        if let Some(stamp) = read_record::<Stamp<T>>(&stamp_path).filter(is_current)
-            && stamp.output.iter().all(|(path, old)| old.is_some() && hash_file(path) == *old)
-        {
-            return Ok(stamp.value);
+    ) -> Result<Made<T>> {
+        let folder = self.folder_of(&job)?;
+        let _turn = files::lock(Path::new(&format!("{folder}.lock")))?;
+        if let Some(made) = self.find(&job, &key) {
+            return Ok(made);
         }
-        let spare_path = self
-            .spare_root
-            .as_ref()
-            .map(|root| root.join(format!("{:016x}", hash((&folder, key)))));
-        if let Some((stamp, output)) =
-            spare_path.as_deref().and_then(read_record::<(Stamp<T>, ByteBuf)>)
-            && is_current(&stamp)
-        {
-            stamp.output.iter().try_for_each(|(path, _)| files::write(Path::new(path), &output))?;
-            return write_record(&stamp_path, &stamp).map(|()| stamp.value);
-        }
-
         // Every file of an old run goes, so that a compiler that fails cannot leave one behind.
         std::fs::remove_dir_all(&folder).ok();
-        files::create_folder(&folder)?;
-        let Made { value, inputs, output } = make(&files::text_of(&folder)?)?;
+        files::create_folder(Path::new(&folder))?;
+
+        let (key, inside) = (full_key(key), |name: &str| Path::new(&folder).join(name));
+        let spare_path =
+            self.spare_root.as_ref().map(|root| root.join(format!("{:016x}", hash((job, key)))));
+        let stamp = match spare_path.as_deref().and_then(read_record::<(Stamp<T>, ByteBuf)>) {
+            Some((stamp, output)) if self.is_current(&stamp, key) => {
+                stamp
+                    .output
+                    .iter()
+                    .try_for_each(|(name, _)| files::write(&inside(name), &output))?;
+                stamp
+            }
+            _ => {
+                let (stamp, output) = self.stamp(make(&folder)?, key, &folder)?;
+                spare_path.iter().try_for_each(|path| write_record(path, &(&stamp, &output)))?;
+                stamp
+            }
+        };
+        write_record(&inside("stamp"), &stamp)?;
+        Ok(stamp.into_made(&folder))
+    }
+
+    /// The record of a run, and the bytes of its output.
+    fn stamp<T>(&self, made: Made<T>, key: u64, folder: &str) -> Result<(Stamp<T>, ByteBuf)> {
         let settled = |path: String| {
             // A file that was saved while the compiler ran may not be what it read.
             let modified = std::fs::metadata(&path).and_then(|metadata| metadata.modified());
@@ -126,21 +173,20 @@ impl Cache {
             let contents = self.hash_input(&path).filter(|_| !is_unsettled);
             (path, contents)
         };
-        // The key decides what the job wrote for its own use.
-        let inputs = inputs
+        // The key decides what the job wrote for its own use, and what the device headers say.
+        let inputs = made
+            .inputs
             .into_iter()
-            .filter(|path| !Path::new(path).starts_with(&folder))
-            .map(settled)
-            .collect();
-        let output = output.map(|path| (path.clone(), hash_file(&path)));
-        let stamp = Stamp { key, inputs, output, value };
-        write_record(&stamp_path, &stamp)?;
-        if let Some(path) = spare_path {
-            let output =
-                stamp.output.as_ref().map(|(path, _)| files::read(Path::new(path))).transpose()?;
-            write_record(&path, &(&stamp, ByteBuf::from(output.unwrap_or_default())))?;
-        }
-        Ok(stamp.value)
+            .filter(|path| !Path::new(path).starts_with(folder) && !shared::holds(path));
+        let name = made.output.strip_prefix(&format!("{folder}/"));
+        let bytes = name.map_or(Ok(Vec::new()), |_| files::read(Path::new(&made.output)))?;
+        let stamp = Stamp {
+            key,
+            inputs: BTreeSet::from_iter(inputs).into_iter().map(settled).collect(),
+            output: name.map(|name| (name.into(), hash(&bytes))),
+            value: made.value,
+        };
+        Ok((stamp, bytes.into()))
     }
 }
 
@@ -173,17 +219,13 @@ mod tests {
         // Gives the number of the run that made the result.
         let clean_build = |run: u8, key: u8| {
             std::fs::remove_dir_all(&root).ok();
-            let cache = Cache { spare_root: Some(spare.clone()), ..Cache::new(&root) };
+            let cache = Cache::new(&root.join(run.to_string()), Some(spare.clone()));
             let make = |folder: &str| {
                 let path = format!("{folder}/code");
                 files::write(Path::new(&path), [run])?;
-                Ok(Made {
-                    value: path.clone(),
-                    inputs: vec![files::text_of(&input)?],
-                    output: Some(path),
-                })
+                Ok(Made::file(path, vec![files::text_of(&input)?]))
             };
-            std::fs::read(cache.get("job", key, make).unwrap()).unwrap()[0]
+            std::fs::read(cache.get("job", key, make).unwrap().output).unwrap()[0]
         };
         files::write(&input, "a").unwrap();
         assert_eq!([clean_build(1, 0), clean_build(2, 1), clean_build(3, 0)], [1, 2, 1]);

@@ -1,6 +1,6 @@
 //! What Cargo tells a build script, and what the script tells Cargo.
 
-use crate::{Error, Hipcc, Nvcc, Result, Target, amd_gpus, nvidia_gpus};
+use crate::{Error, Hipcc, Nvcc, Result, Target, amd_gpus, jobs, nvidia_gpus};
 use std::env;
 
 /// What is built for AMD where no GPU is found, as far as the toolchain has them.
@@ -103,8 +103,9 @@ fn amd_defaults() -> Result<Vec<Target>> {
         return Ok(found);
     }
     let common = COMMON_AMD_TARGETS.map(|name| Target::Amd(name.into()));
-    let targets: Vec<Target> =
-        common.into_iter().filter(|target| hipcc.check(target).is_ok()).collect();
+    let usable =
+        jobs::run_all(&common, |target| Ok(hipcc.check(target).ok().map(|()| target.clone())))?;
+    let targets: Vec<Target> = usable.into_iter().flatten().collect();
     warn(&format!(
         "no AMD GPU found: building for {}. Set HIPSHIM_ARCH to choose.",
         Target::list(&targets)
@@ -120,11 +121,13 @@ fn nvidia_defaults() -> Result<Vec<Target>> {
     Ok(if found.is_empty() { vec![Target::Nvidia(PORTABLE_PTX.into())] } else { found })
 }
 
-/// Settles the targets in hipshim's own build script, and passes them to those of its users.
+/// Settles the targets in hipshim's own build script, and passes them and its shared folder to those
+/// of its users.
 #[doc(hidden)]
 pub fn publish_targets(backends: Backends) -> Result<Vec<Target>> {
     let targets = if is_documenting() { Vec::new() } else { default_targets(backends)? };
     println!("cargo::metadata=targets={}", Target::list(&targets));
+    println!("cargo::metadata=shared={}", env::var("OUT_DIR").unwrap_or_default());
     println!("cargo::rustc-env=HIPSHIM_TARGETS={}", Target::list(&targets));
     Ok(targets)
 }

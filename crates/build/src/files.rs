@@ -35,3 +35,12 @@ pub fn text_of(path: &Path) -> Result<String> {
         ))),
     }
 }
+
+/// Waits until no other thread or process holds the file. A process that is killed lets go.
+pub fn lock(path: &Path) -> Result<fs::File> {
+    path.parent().map_or(Ok(()), create_folder)?;
+    let file = fs::File::create(path).map_err(Error::io(path))?;
+    rustix::fs::flock(&file, rustix::fs::FlockOperation::LockExclusive)
+        .map_err(|error| Error::io(path)(error.into()))?;
+    Ok(file)
+}

@@ -147,3 +147,16 @@ PROBE(ptx_warps) {
   PTX("redux.sync.or.b32 %0, %1, -1;", u32, IN(0, u32))
   PTX("redux.sync.xor.b32 %0, %1, -1;", u32, IN(0, u32))
 }
+
+template <bool IsUpward> struct Mode {
+  static constexpr char TEXT[] = ".rz.ftz";
+};
+template <> struct Mode<true> {
+  static constexpr char TEXT[] = ".rp";
+};
+
+PROBE(ptx_splices) {
+  PTX("add%1.f32 %0, %2, %3;", f32, "C"(Mode<false>::TEXT), IN(0, f32), IN(1, f32))
+  PTX("mul%1.f32 %0, %2, %3;", f32, "C"(Mode<true>::TEXT), IN(0, f32), IN(1, f32))
+  PTX("mul%1 %0, %2, %3;", u32, "C"(".hi.u32"), IN(0, u32), IN(1, u32))
+}

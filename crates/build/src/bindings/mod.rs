@@ -92,8 +92,8 @@ fn read_source(
     if wanted.is_empty() {
         return Ok(Declarations::default());
     }
-    compiler.cache.get(
-        ("declarations", &source.path, target, pass == Pass::Host),
+    let made = compiler.cache.get(
+        ("declarations", &source.path, target, pass),
         (compiler.key(target), wanted),
         |folder| {
             let mut job = Job::new(folder, target);
@@ -102,7 +102,8 @@ fn read_source(
                 wanted,
                 compiler.standard_flag(),
             )?;
-            Ok(Made { value, inputs: job.inputs, output: None })
+            Ok(Made::value(value, job.inputs))
         },
-    )
+    );
+    Ok(made?.value)
 }

@@ -128,6 +128,7 @@ impl Build {
             is_checked: cargo::checked_override()?
                 .or(self.is_checked)
                 .unwrap_or_else(cargo::is_debug_profile),
+            is_debug: cargo::is_debug_profile(),
             is_surveyed: false,
         })
     }

@@ -2,13 +2,13 @@
 
 use super::{Code, Compiler, Job, Pass};
 use crate::interface::from_code_object;
-use crate::source::{Dialect, Source};
+use crate::source::Source;
 use crate::{Error, Result, Target, files};
 use std::path::Path;
 use std::process::Command;
 
 /// What nvcc accepts, and clang would refuse, warn of or break.
-const NVCC_LENIENCE: [&str; 6] = [
+pub const NVCC_LENIENCE: [&str; 6] = [
     // Kernels read memory through other types all the time, and so do the cache hints.
     "-fno-strict-aliasing",
     "-Wno-c++11-narrowing",
@@ -19,7 +19,7 @@ const NVCC_LENIENCE: [&str; 6] = [
 ];
 
 /// Flags for clang's front end, which hipcc would else read or drop.
-fn front_end<'a>(command: &mut Command, flags: impl IntoIterator<Item = &'a str>) {
+pub fn front_end<'a>(command: &mut Command, flags: impl IntoIterator<Item = &'a str>) {
     command.args(flags.into_iter().flat_map(|flag| ["-Xclang", flag]));
 }
 
@@ -48,7 +48,7 @@ impl Compiler {
         command
     }
 
-    fn pass_command(&self, pass: Pass, job: &Job) -> Command {
+    pub(super) fn pass_command(&self, pass: Pass, job: &Job) -> Command {
         let mut command = match pass {
             Pass::Device => self.hipcc_command(job.target),
             Pass::Host => self.hipcc().host_command(job.target.offload_arch().unwrap_or("gfx90a")),
@@ -101,31 +101,11 @@ impl Compiler {
         output: &str,
         job: &mut Job,
     ) -> Result<()> {
-        let headers = &self.headers;
         let mut command = self.pass_command(pass, job);
         // hipcc leaves an argument unquoted if it ends like an archive, so each folder ends in a slash.
         command.args(self.options.includes.iter().map(|folder| format!("-I{folder}/")));
-        command
-            .arg(format!("-I{headers}/include/"))
-            .args(["-include", &self.write_defines(source, job)?]);
-        if matches!(job.target, Target::Cpu { .. }) && pass == Pass::Device {
-            command.args(["-DHIPSHIM_TARGET_CPU=1", "-include", "hipshim/cpu/services.h"]);
-        }
-        match source.dialect {
-            Dialect::Cuda => command.args(NVCC_LENIENCE).args([
-                "-nogpuinc",
-                "-isystem",
-                &format!("{headers}/cuda/"),
-                "-include",
-                "hipshim/cuda/prelude.h",
-            ]),
-            Dialect::Hip => command.arg(format!("-I{headers}/hip/")),
-        };
-        command.args(
-            self.extra_headers(source, job.target, pass)
-                .into_iter()
-                .flat_map(|it| ["-include", it]),
-        );
+        let is_full = !flags.iter().any(|flag| ["-E", "-O0"].contains(flag));
+        self.add_prelude(&mut command, source, pass, is_full, job)?;
         command.args(self.library_flags(source, job)?).args(&self.options.hipcc_flags).args(flags);
         job.list_inputs(&mut command);
         // A separate `-o` would go through a shell.

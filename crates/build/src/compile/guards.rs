@@ -19,7 +19,7 @@ impl Compiler {
         if !self.needs(source).architecture {
             return Ok(BTreeMap::new());
         }
-        self.cache.get(("guards", &source.path), self.key(target), |folder| {
+        let made = self.cache.get(("guards", &source.path), self.key(target), |folder| {
             let mut job = Job::new(folder, target);
             let (header, output) = (job.file("architecture.h"), job.file("guards.ii"));
             let mut kernels = |claim: String| {
@@ -50,7 +50,8 @@ impl Compiler {
                     );
                 }
             }
-            Ok(Made { value: hidden, inputs: job.inputs, output: None })
-        })
+            Ok(Made::value(hidden, job.inputs))
+        });
+        Ok(made?.value)
     }
 }

@@ -8,7 +8,6 @@ use std::collections::BTreeSet;
 use std::env;
 use std::path::Path;
 use std::process::Command;
-use std::sync::{Mutex, PoisonError};
 
 /// What every image needs: the AVX2 generation.
 const BASELINE: [&str; 7] = ["avx2", "fma", "f16c", "bmi1", "bmi2", "lzcnt", "popcnt"];
@@ -23,6 +22,10 @@ const IR_FORM: [&str; 2] = ["-S", "-emit-llvm"];
 /// Merging the accesses of two branches would lose their lines.
 const CHECKED_FLAGS: [&str; 4] =
     ["-mllvm", "-sink-common-insts=false", "-mllvm", "-hoist-common-insts=false"];
+
+/// How much of a unit is optimised, in the cost that `cpu::lower` counts.
+const DEBUG_BUDGET: u64 = 150_000;
+const RELEASE_BUDGET: u64 = 3_000_000;
 
 /// The processor features of the host code, by Rust's names.
 pub fn features() -> Vec<&'static str> {
@@ -47,9 +50,7 @@ fn parse(path: &str) -> Result<ir::Module> {
 impl Compiler {
     /// The path of the IR of AMD's instructions in C++.
     fn instruction_library(&self, target: &Target) -> Result<String> {
-        static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-        let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
-        self.cache.get(("instructions", target), &self.hipcc().identity, |folder| {
+        let made = self.shared.get(("instructions", target, &self.hipcc().identity), |folder| {
             let source = Source::new(&Path::new(&self.headers).join("cpu/instructions.hip"))?;
             let (output, job) = (format!("{folder}/instructions.ll"), Job::new(folder, target));
             let mut command = self.hipcc_command(target);
@@ -66,8 +67,17 @@ impl Compiler {
                 &job,
                 str::to_owned,
             )?;
-            Ok(Made { value: output.clone(), inputs: job.prerequisites()?, output: Some(output) })
-        })
+            Ok(Made::file(output, job.prerequisites()?))
+        });
+        Ok(made?.output)
+    }
+
+    fn host_clang(&self) -> Command {
+        let mut clang = Command::new(self.hipcc().clang());
+        clang.args(["--target=x86_64-linux-gnu", "-fPIC", "-Wno-override-module"]);
+        clang
+            .args(features().iter().map(|feature| format!("-m{}", feature.replace("bmi1", "bmi"))));
+        clang
     }
 
     pub(super) fn host_library(
@@ -94,33 +104,28 @@ impl Compiler {
         }
         let (module, library) =
             (parse(&device_ir)?, parse(&self.instruction_library(job.target)?)?);
-        let settings = cpu::Settings { wave_size, is_checked, features: &features().join(",") };
+        let budget = if self.options.is_debug { DEBUG_BUDGET } else { RELEASE_BUDGET };
+        let settings =
+            cpu::Settings { wave_size, is_checked, features: &features().join(","), budget };
         let lowered = cpu::lower(&module, &library, &settings)
             .map_err(Error::output(Path::new(&device_ir)))?;
         files::write(Path::new(&host_ir), lowered.host_ir)?;
 
-        let mut clang = Command::new(self.hipcc().clang());
-        clang.arg("--target=x86_64-linux-gnu");
-        clang
-            .args(features().iter().map(|feature| format!("-m{}", feature.replace("bmi1", "bmi"))));
+        let mut clang = self.host_clang();
+        if let Some(text) = lowered.outlined_ir {
+            let (source, object) = (job.file("outlined.ll"), job.file("outlined.o"));
+            files::write(Path::new(&source), text)?;
+            self.run(
+                self.host_clang().args(["-O0", "-c", &source, "-o", &object]),
+                sources[0],
+                job,
+                str::to_owned,
+            )?;
+            clang.arg(object);
+        }
         // AMD's optimiser has done the scalar work, and the code is vectors already.
-        clang.args([
-            "-O2",
-            "-fno-vectorize",
-            "-fno-slp-vectorize",
-            "-fno-unroll-loops",
-            "-Wno-override-module",
-        ]);
-        clang.args([
-            "-shared",
-            "-fPIC",
-            "-nostartfiles",
-            "-Wl,-z,defs",
-            &host_ir,
-            "-lm",
-            "-o",
-            &path,
-        ]);
+        clang.args(["-O2", "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops"]);
+        clang.args(["-shared", "-nostartfiles", "-Wl,-z,defs", &host_ir, "-lm", "-o", &path]);
         self.run(&mut clang, sources[0], job, str::to_owned)?;
         Ok(Code { path, interface: lowered.interface })
     }

@@ -5,15 +5,17 @@ mod guards;
 mod host;
 mod nvidia;
 mod object;
+mod prelude;
 mod rewriting;
 
 pub use object::HostObject;
 
 use crate::cache::{Cache, Made, prerequisites};
 use crate::interface::{Interface, Kernel, source_name};
+use crate::rewrite::Needs;
+use crate::shared::Shared;
 use crate::source::{Dialect, Source};
-use crate::{Error, Hipcc, Nvcc, Result, Target, cargo, files, headers};
-use serde::{Deserialize, Serialize};
+use crate::{Error, Hipcc, Nvcc, Result, Target, cargo, files};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -31,6 +33,7 @@ pub struct Options {
     pub host_flags: Vec<String>,
     pub is_relocatable: bool,
     pub is_checked: bool,
+    pub is_debug: bool,
     /// Whether to find every kernel's slow paths.
     pub is_surveyed: bool,
 }
@@ -43,7 +46,7 @@ pub struct Define {
     pub source: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Pass {
     Device,
     Host,
@@ -69,7 +72,6 @@ impl Unit {
 }
 
 /// A unit, compiled for a target.
-#[derive(Serialize, Deserialize)]
 pub struct Code {
     pub path: String,
     pub interface: Interface,
@@ -81,6 +83,9 @@ pub struct Compiler {
     hipcc: Option<&'static Hipcc>,
     nvcc: Option<Nvcc>,
     pub cache: Cache,
+    shared: Shared,
+    /// By the path of each source.
+    needs: Mutex<BTreeMap<String, Needs>>,
     /// Several targets often warn of the same thing.
     warnings: Mutex<BTreeSet<String>>,
 }
@@ -127,23 +132,34 @@ impl Compiler {
         let hipcc =
             targets.iter().any(|target| !is_nvidia(target)).then(Hipcc::find).transpose()?;
         let nvcc = targets.iter().any(is_nvidia).then(Nvcc::find).transpose()?;
-        let headers = headers::unpack(folder)?;
+        let shared = Shared::usual().map_or_else(|| Shared::within(folder), Ok)?;
+        // Any other caller's sources are scratch files, whose results would only pile up.
+        let spare = cargo::variable("HIPSHIM_CACHE_DIR").filter(|_| cargo::is_build_script());
         Ok(Self {
             options,
-            headers,
+            headers: shared.headers()?,
             hipcc,
             nvcc,
-            cache: Cache::new(folder),
+            cache: Cache::new(folder, spare.map(Into::into)),
+            shared,
+            needs: Mutex::default(),
             warnings: Mutex::default(),
         })
     }
 
-    fn defines(&self, source: &Source, is_nvidia: bool) -> String {
+    /// The user's macros with a wanted name, as lines of a header.
+    fn defines(
+        &self,
+        source: &Source,
+        is_nvidia: bool,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> String {
         let applies = |define: &&Define| {
             let is_nvccs_own =
                 define.name.starts_with("__CUDA_ARCH") || define.name.starts_with("__CUDACC_VER");
             define.source.as_ref().is_none_or(|only| only == Path::new(&source.path))
                 && !(is_nvidia && is_nvccs_own)
+                && is_wanted(&define.name)
         };
         let line = |Define { name, value, .. }: &Define| {
             format!("#undef {}\n#define {name} {value}\n", name.split('(').next().unwrap_or(name))
@@ -154,16 +170,6 @@ impl Compiler {
             line(define) + &if define.name == "__CUDA_ARCH__" { line(&list) } else { String::new() }
         };
         self.options.defines.iter().filter(applies).map(listed).collect()
-    }
-
-    /// Writes the user's macros as a header, so that they never pass through a shell.
-    fn write_defines(&self, source: &Source, job: &Job) -> Result<String> {
-        let path = job.file("defines.h");
-        files::write(
-            Path::new(&path),
-            self.defines(source, matches!(job.target, Target::Nvidia(_))),
-        )?;
-        Ok(path)
     }
 
     fn hipcc(&self) -> &Hipcc {
@@ -190,7 +196,7 @@ impl Compiler {
             return Ok(None);
         }
         let paths: Vec<&str> = sources.iter().map(|source| source.path.as_str()).collect();
-        let code = self.cache.get(("code", paths, target), self.key(target), |folder| {
+        let made = self.cache.get(("code", paths, target), self.key(target), |folder| {
             let mut job = Job::new(folder, target);
             let code = match target {
                 Target::Amd(_) => self.code_object(&sources, &mut job),
@@ -200,8 +206,9 @@ impl Compiler {
             // A target that the toolchain lacks is the cause of whatever it printed.
             let mut code = code.map_err(|error| self.check(target).err().unwrap_or(error))?;
             self.annotate(&sources, &mut code.interface, &mut job)?;
-            Ok(Made { output: Some(code.path.clone()), inputs: job.inputs, value: code })
+            Ok(Made { output: code.path, inputs: job.inputs, value: code.interface })
         })?;
+        let code = Code { path: made.output, interface: made.value };
         for kernel in &code.interface.kernels {
             if let Some(cause) = &kernel.refusal {
                 self.warn(&format!(
@@ -210,17 +217,19 @@ impl Compiler {
                 ));
             }
         }
-        let is_portable = |kernel: &&Kernel| {
-            kernel.slow_paths.iter().any(|it| it == Interface::PORTABLE_MATRICES)
+        let notable = match target {
+            Target::Cpu { .. } if !self.options.is_debug => Interface::UNOPTIMISED,
+            Target::Amd(_) => Interface::PORTABLE_MATRICES,
+            _ => return Ok(Some(code)),
         };
-        let portable: BTreeSet<String> =
-            code.interface.kernels.iter().filter(is_portable).map(short_name).collect();
-        if !portable.is_empty() && matches!(target, Target::Amd(_)) {
+        let is_slow = |kernel: &&Kernel| kernel.slow_paths.iter().any(|it| it == notable);
+        let slow: BTreeSet<String> =
+            code.interface.kernels.iter().filter(is_slow).map(short_name).collect();
+        if !slow.is_empty() {
             self.warn(&format!(
-                "{} for {target}: {} in {}",
+                "{} for {target}: {notable} in {}",
                 unit.name(),
-                Interface::PORTABLE_MATRICES,
-                Vec::from_iter(portable).join(", ")
+                Vec::from_iter(slow).join(", ")
             ));
         }
         Ok(Some(code))

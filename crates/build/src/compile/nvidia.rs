@@ -19,11 +19,14 @@ fn link(job: &Job, name: &str, path: &Path) -> Result<()> {
     std::os::unix::fs::symlink(path, &link).map_err(Error::io(&link))
 }
 
+/// The PTX that goes with a target.
+fn portable(target: &str) -> String {
+    target.replace("sm_", "compute_")
+}
+
 fn code_flags(built: &Built) -> Vec<String> {
     let names = built.codes.iter().map(|(target, _)| target.to_string());
-    names
-        .map(|name| format!("-gencode=arch={},code={name}", name.replace("sm_", "compute_")))
-        .collect()
+    names.map(|name| format!("-gencode=arch={},code={name}", portable(&name))).collect()
 }
 
 impl Compiler {
@@ -35,7 +38,7 @@ impl Compiler {
 
     fn nvcc_compile_command(&self, target: &str, flags: &[&str], job: &Job) -> Command {
         let mut command = self.nvcc_command(job);
-        command.arg(format!("-arch={}", target.replace("sm_", "compute_")));
+        command.arg(format!("-arch={}", portable(target)));
         command.args(self.options.is_relocatable.then_some("-rdc=true"));
         command.args(&self.options.nvcc_flags).args(flags);
         command
@@ -95,14 +98,10 @@ impl Compiler {
         let links = self.links(source);
         links.iter().try_for_each(|(name, path)| link(job, name, path))?;
         link(job, "headers", &Path::new(&self.headers).join("include"))?;
-        self.write_defines(source, job)?;
-        let headers = ["hipshim/ldg.h"].into_iter().chain(self.extra_headers(
-            source,
-            job.target,
-            Pass::Device,
-        ));
-        let stub = headers.map(|it| format!("#include <{it}>\n")).collect::<String>()
-            + &format!("#include \"hipshim-source/{name}\"\n");
+        files::write(Path::new(&job.file("defines.h")), self.defines(source, true, |_| true))?;
+        let includes = self.rewriting_includes(source, job.target, Pass::Device);
+        let stub =
+            format!("#include <hipshim/ldg.h>\n{includes}#include \"hipshim-source/{name}\"\n");
         files::write(Path::new(&job.file("unit.cu")), stub)?;
 
         let mut command = self.nvcc_compile_command(target, flags, job);
@@ -143,7 +142,7 @@ impl Compiler {
     ) -> Result<String> {
         let (first, inputs) =
             (&objects[0], Vec::from_iter(objects.iter().map(|object| object.path.clone())));
-        self.cache.get("device link", (self.key(&first.target), &inputs), |folder| {
+        let made = self.cache.get("device link", (self.key(&first.target), &inputs), |folder| {
             let job = Job::new(folder, &first.target);
             let mut command = self.nvcc_command(&job);
             for (number, path) in inputs.iter().enumerate() {
@@ -159,12 +158,9 @@ impl Compiler {
                 "link.o",
             ]);
             self.run(&mut command, &first.source, &job, str::to_owned)?;
-            Ok(Made {
-                value: job.file("link.o"),
-                inputs: inputs.clone(),
-                output: Some(job.file("link.o")),
-            })
-        })
+            Ok(Made::file(job.file("link.o"), inputs.clone()))
+        });
+        Ok(made?.output)
     }
 
     pub(super) fn nvidia_binary(
@@ -182,7 +178,7 @@ impl Compiler {
             interface.merge(from_ptx(&files::read_text(&ptx)?).map_err(Error::output(&ptx))?);
             names.push(name);
         }
-        let (portable, is_real) = (target.replace("sm_", "compute_"), target.starts_with("sm_"));
+        let (portable, is_real) = (portable(target), target.starts_with("sm_"));
         let mut command = self.nvcc_command(job);
         link(job, "libraries", &self.nvcc().libraries()?)?;
         command.args(&self.options.nvcc_flags).arg("-Llibraries");

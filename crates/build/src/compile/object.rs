@@ -91,15 +91,14 @@ impl Compiler {
             .ok_or_else(|| Error::Target("host code needs a target".into()))?;
         let image = packed::write(built)?;
         let image = if holds_code { image } else { packed::reference_to(&image) };
-        let path =
+        let Made { output: path, .. } =
             self.cache.get(("object", &source.path), (self.key(target), &image), |folder| {
                 let mut job = Job::new(folder, target);
-                let path = job.file("host.o");
                 match target {
                     Target::Nvidia(_) => self.nvidia_object(built, source, &mut job)?,
                     _ => self.clang_object(source, &image, &mut job)?,
                 }
-                Ok(Made { value: path.clone(), inputs: job.inputs, output: Some(path) })
+                Ok(Made::file(job.file("host.o"), job.inputs))
             })?;
         Ok(HostObject {
             functions: c_functions(Path::new(&path), built)?,

@@ -6,6 +6,7 @@ use crate::rewrite::{self, Needs};
 use crate::source::{Dialect, Source};
 use crate::{Result, Target, files, libraries};
 use std::path::{Path, PathBuf};
+use std::sync::PoisonError;
 
 /// The IR as the front end wrote it, in which hipshim's functions still have their names.
 const OUTLINE: [&str; 5] = ["-O0", "-w", "-nogpulib", "-Xclang", "-disable-llvm-passes"];
@@ -15,6 +16,11 @@ const PREPROCESS: [&str; 3] = ["-E", "-Xclang", "-fms-extensions"];
 
 impl Compiler {
     pub(super) fn needs(&self, source: &Source) -> Needs {
+        let mut known = self.needs.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry(source.path.clone()).or_insert_with(|| self.scan(source)).clone()
+    }
+
+    fn scan(&self, source: &Source) -> Needs {
         if source.dialect != Dialect::Cuda {
             return Needs::default();
         }
@@ -35,24 +41,26 @@ impl Compiler {
         rewrite::scan(
             forced.chain([source.path.clone().into()]).collect(),
             &folders,
-            &self.defines(source, false),
+            &self.defines(source, false, |_| true),
         )
     }
 
-    /// The headers that rewritten text rests on.
-    pub(super) fn extra_headers(
+    fn has_ptx(&self, source: &Source, target: &Target, pass: Pass) -> bool {
+        self.needs(source).assembly && pass == Pass::Device && !matches!(target, Target::Nvidia(_))
+    }
+
+    /// Includes the headers that rewritten text rests on.
+    pub(super) fn rewriting_includes(
         &self,
         source: &Source,
         target: &Target,
         pass: Pass,
-    ) -> Vec<&'static str> {
-        let (needs, is_nvidia) = (self.needs(source), matches!(target, Target::Nvidia(_)));
+    ) -> String {
         let headers = [
-            (needs.references(), "hipshim/textures/references.h"),
-            (needs.assembly && !is_nvidia && pass == Pass::Device, "hipshim/ptx/instructions.h"),
-            (needs.device_wide_cub() && !is_nvidia, "hipshim/cub/device.h"),
+            (self.needs(source).references(), "#include <hipshim/textures/references.h>\n"),
+            (self.has_ptx(source, target, pass), "#include <hipshim/ptx/instructions.h>\n"),
         ];
-        headers.into_iter().filter_map(|(is_needed, header)| is_needed.then_some(header)).collect()
+        headers.into_iter().filter_map(|(is_needed, line)| is_needed.then_some(line)).collect()
     }
 
     /// The flags that find rocThrust and hipCUB, if the source uses them.
@@ -78,9 +86,7 @@ impl Compiler {
         if let Some(done) = job.rewritten.get(&source.path) {
             return Ok(Some(done.clone()));
         }
-        let needs = self.needs(source);
-        let has_ptx =
-            needs.assembly && pass == Pass::Device && !matches!(job.target, Target::Nvidia(_));
+        let (needs, has_ptx) = (self.needs(source), self.has_ptx(source, job.target, pass));
         if !needs.references() && !has_ptx {
             return Ok(None);
         }
@@ -101,7 +107,11 @@ impl Compiler {
         }
         files::write(
             Path::new(&path),
-            if has_ptx { rewrite::translate_assembly(&text) } else { text },
+            if has_ptx {
+                rewrite::translate_assembly(&text, self.options.is_relocatable)
+            } else {
+                text
+            },
         )?;
         job.rewritten.insert(source.path.clone(), path.clone());
         Ok(Some(path))

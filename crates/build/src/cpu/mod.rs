@@ -23,11 +23,12 @@ use crate::interface::{GRID_BARRIER, Interface, Kernel, Variable};
 use crate::ir::{self, AddressSpace, Name, Result};
 use abi::VariableKind;
 use data::Data;
+use emit::Helpers;
 use flatten::{Context, argument_layout};
 use program::{Functions, Program};
 use shape::Lanes;
 use std::collections::{BTreeMap, BTreeSet};
-use tables::{KernelEntry, Sites, Tables};
+use tables::{DATA, KernelEntry, Sites, Tables};
 
 /// The stack that each thread has for recursion.
 const RECURSION_BYTES: u64 = 64 << 10;
@@ -38,15 +39,20 @@ pub struct Settings<'a> {
     pub is_checked: bool,
     /// The processor features that the host code is compiled for, between commas.
     pub features: &'a str,
+    /// The cost of all the kernels that are optimised.
+    pub budget: u64,
 }
 
 pub struct Lowered {
     pub host_ir: String,
+    /// The kernels past the budget, which link with `host_ir` and are not for optimising.
+    pub outlined_ir: Option<String>,
     pub interface: Interface,
 }
 
 struct HostFunction {
-    text: String,
+    head: String,
+    body: String,
     frame_bytes: u64,
     read_only_sites: Vec<u64>,
 }
@@ -57,23 +63,45 @@ struct Unit {
     declarations: BTreeSet<String>,
     sites: Sites,
     tables: Tables,
+    helpers: Helpers,
+}
+
+/// The kernels that are too much to optimise: the largest, once the budget is spent.
+fn past_budget<'n>(
+    costs: impl Iterator<Item = (u64, &'n Name)>,
+    budget: u64,
+) -> BTreeSet<&'n Name> {
+    let mut spent = 0;
+    let is_past = |&(cost, _): &(u64, &Name)| {
+        spent += cost;
+        spent > budget
+    };
+    BTreeSet::from_iter(costs).into_iter().filter(is_past).map(|(_, name)| name).collect()
 }
 
 /// A kernel that cannot be lowered keeps its place in the interface, with the cause.
 pub fn lower(module: &ir::Module, library: &ir::Module, settings: &Settings) -> Result<Lowered> {
-    let Settings { wave_size, is_checked, features } = *settings;
+    let Settings { wave_size, is_checked, features, budget } = *settings;
     let context = Context { module, library, data: Data::new(module), wave_size, is_checked };
     let (mut functions, mut unit) = (Functions::new(&context), Unit::default());
     let mut interface = Interface::default();
-    for source in module.functions.values().filter(|function| function.is_kernel) {
-        let program = functions.program(&source.name);
+    let kernels = module.functions.values().filter(|function| function.is_kernel);
+    let programs = Vec::from_iter(kernels.map(|source| (source, functions.program(&source.name))));
+    let costs = programs
+        .iter()
+        .filter_map(|(source, program)| Some((program.as_ref().ok()?.cost(), &source.name)));
+    let outlined = past_budget(costs, budget);
+    for (source, program) in programs {
+        let is_outlined = outlined.contains(&source.name);
         interface.kernels.push(Kernel {
             symbol: source.name.to_string(),
             parameters: argument_layout(source),
             refusal: program.as_ref().err().map(ToString::to_string),
+            slow_paths: Vec::from_iter(is_outlined.then(|| Interface::UNOPTIMISED.into())),
             ..Kernel::default()
         });
-        if let Ok(program) = program {
+        if let Ok(mut program) = program {
+            program.lanes.is_outlined = is_outlined;
             unit.add_kernel(source, &program, &context.data);
         }
     }
@@ -91,13 +119,36 @@ pub fn lower(module: &ir::Module, library: &ir::Module, settings: &Settings) -> 
     }
 
     unit.tables.unit(&context.data, &unit.sites, features, is_checked)?;
-    let functions = unit.functions.into_values().map(|function| function.text);
-    let lines: Vec<String> =
-        unit.tables.lines.into_iter().chain(functions).chain(unit.declarations).collect();
-    Ok(Lowered { host_ir: lines.join("\n") + "\n", interface })
+    Ok(unit.finish(interface))
 }
 
 impl Unit {
+    fn finish(self, interface: Interface) -> Lowered {
+        let (mut optimised, mut outlined) = (self.tables.lines, Vec::new());
+        for ((_, lanes), function) in self.functions {
+            if lanes.is_outlined {
+                optimised.push(format!("declare {}", function.head));
+            }
+            let text = format!("define {} {{\n{}}}", function.head, function.body);
+            if lanes.is_outlined { &mut outlined } else { &mut optimised }.push(text);
+        }
+        let module = |parts: Vec<String>, more: Vec<String>| {
+            parts
+                .into_iter()
+                .chain(more)
+                .chain(self.declarations.clone())
+                .map(|it| it + "\n")
+                .collect()
+        };
+        let Helpers { definitions, mut declarations, .. } = self.helpers;
+        declarations.push(format!("{DATA} = external hidden global i8"));
+        Lowered {
+            outlined_ir: (!outlined.is_empty()).then(|| module(outlined, declarations)),
+            host_ir: module(optimised, definitions),
+            interface,
+        }
+    }
+
     fn add_kernel(&mut self, kernel: &ir::Function, program: &Program, data: &Data) {
         let (mut frames, mut read_only_sites) = (0, Vec::new());
         for (name, prepared) in &program.functions {
@@ -111,11 +162,13 @@ impl Unit {
                         program.lanes,
                         data,
                         &mut self.sites,
+                        &mut self.helpers,
                     );
                     self.declarations.extend(emitted.declarations);
                     let read_only_sites = self.sites.read_only_from(first_site);
                     HostFunction {
-                        text: emitted.text,
+                        head: emitted.head,
+                        body: emitted.body,
                         frame_bytes: emitted.frame_bytes,
                         read_only_sites,
                     }

@@ -35,6 +35,14 @@ pub struct Program {
     pub variables: BTreeSet<usize>,
 }
 
+impl Program {
+    /// Optimising a million of these takes about a minute.
+    pub fn cost(&self) -> u64 {
+        let steps: usize = self.functions.values().map(|it| it.function.steps().count()).sum();
+        steps as u64 * u64::from(self.lanes.count)
+    }
+}
+
 impl<'c> Functions<'c> {
     pub fn new(context: &'c Context<'c>) -> Self {
         Self { context, prepared: HashMap::new() }
@@ -101,6 +109,12 @@ impl<'c> Functions<'c> {
         let variable =
             |op: &Op| if let Op::Query(Query::Variable(index)) = op { Some(*index) } else { None };
         let variables = ops().filter_map(variable).collect();
-        Ok(Program { functions, lanes: Lanes { count, is_wave }, can_pause, can_poll, variables })
+        Ok(Program {
+            functions,
+            lanes: Lanes { count, is_wave, is_outlined: false },
+            can_pause,
+            can_poll,
+            variables,
+        })
     }
 }

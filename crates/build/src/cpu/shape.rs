@@ -12,6 +12,8 @@ pub struct Lanes {
     pub count: u32,
     /// A wave may span rows of the block; any other chunk lies in one row.
     pub is_wave: bool,
+    /// Whether the instructions on them are calls, which compile quickly and run slowly.
+    pub is_outlined: bool,
 }
 
 impl Lanes {

@@ -182,7 +182,7 @@ impl Tables {
     /// The data starts as zeros, which take no room in the image. The device copies the rest in.
     fn data(&mut self, data: &Data) -> Result<Vec<Vec<String>>> {
         self.lines.push(format!(
-            "{DATA} = internal global [{} x i8] zeroinitializer, align 4096",
+            "{DATA} = hidden global [{} x i8] zeroinitializer, align 4096",
             data.size
         ));
         let mut initializers = Vec::new();

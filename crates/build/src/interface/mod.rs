@@ -21,6 +21,8 @@ pub struct Interface {
 
 impl Interface {
     pub const PORTABLE_MATRICES: &str = "matrix products run without matrix instructions";
+    pub const UNOPTIMISED: &str = "the file is too large to optimise whole, so code is slower";
+
     /// Adds what is new in `other`. A template's instance may stand in both.
     pub fn merge(&mut self, mut other: Self) {
         other.kernels.retain(|new| self.kernels.iter().all(|old| old.symbol != new.symbol));

@@ -86,11 +86,8 @@ impl<'t> Mentions<'t> {
             kernel.references = used.map(|(_, name)| name.clone()).collect();
             let is_met =
                 |part: &str| reached.iter().any(|it| it.contains("7hipshim") && it.contains(part));
-            kernel.slow_paths = SLOW_PATHS
-                .iter()
-                .filter(|(part, _)| is_met(part))
-                .map(|(_, text)| text.to_string())
-                .collect();
+            let met = SLOW_PATHS.iter().filter(|(part, _)| is_met(part));
+            kernel.slow_paths.extend(met.map(|(_, text)| text.to_string()));
             kernel.slow_paths.dedup();
         }
     }

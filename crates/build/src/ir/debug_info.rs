@@ -15,7 +15,7 @@ pub struct DebugInfo<'a> {
 
 /// A fault inside an inlined library function belongs to the line that called it.
 fn is_library(file: &str) -> bool {
-    [crate::headers::FOLDER, "include/hip", "lib/clang", "include/c++"]
+    [crate::shared::HEADERS, "include/hip", "lib/clang", "include/c++"]
         .iter()
         .any(|folder| file.contains(&format!("/{folder}/")))
 }

@@ -144,9 +144,9 @@ fn statements(text: &[u8]) -> Vec<Statement> {
     found
 }
 
-pub fn translate_assembly(text: &[u8]) -> Vec<u8> {
+pub fn translate_assembly(text: &[u8], is_relocatable: bool) -> Vec<u8> {
     let all = statements(text);
-    let mut translator = Translator::new(all.iter().map(|it| it.template.as_str()));
+    let mut translator = Translator::new(all.iter().map(|it| it.template.as_str()), is_relocatable);
     let edit = |statement: &Statement| {
         let mut code = statement.translate(&mut translator).into_bytes();
         for line in text[statement.range.clone()].split(|&byte| byte == b'\n').skip(1) {
@@ -155,7 +155,12 @@ pub fn translate_assembly(text: &[u8]) -> Vec<u8> {
         }
         (statement.range.clone(), code)
     };
-    super::apply(text, all.iter().map(edit).collect())
+    let text = super::apply(text, all.iter().map(edit).collect());
+    if !translator.has_meetings {
+        return text;
+    }
+    let start = |at| (at..at, b" hipshim::ptx::clear_meetings(); ".to_vec());
+    super::apply(&text, super::scan::kernel_bodies(&text).into_iter().map(start).collect())
 }
 
 #[cfg(test)]
@@ -172,7 +177,7 @@ mod tests {
     ];
 
     fn translate(source: &str) -> String {
-        super::lossy(&super::translate_assembly(source.as_bytes()))
+        super::lossy(&super::translate_assembly(source.as_bytes(), false))
     }
 
     fn statement(template: &str) -> String {

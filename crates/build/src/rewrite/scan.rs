@@ -119,23 +119,39 @@ pub fn scan(roots: Vec<PathBuf>, folders: &[PathBuf], macros: &str) -> Needs {
     needs
 }
 
-/// The names of the kernels and kernel templates in preprocessed text.
-pub fn kernel_names(text: &[u8]) -> BTreeSet<String> {
-    let all = tokens(text, true);
-    let name_after = |start: usize| {
-        // The attribute's own two parentheses are open.
-        let mut depth = 2;
-        all[start..].windows(2).find_map(|pair| {
-            depth += i32::from(pair[0].is("(")) - i32::from(pair[0].is(")"));
-            let is_name = depth == 0
-                && pair[0].kind == Kind::Word
-                && pair[1].is("(")
-                && !pair[0].is("__attribute__");
-            is_name.then(|| String::from_utf8_lossy(pair[0].text).into_owned())
-        })
-    };
+/// The tokens that follow each `__global__`, from within the attribute's two parentheses.
+fn kernels<'a, 't>(all: &'a [Token<'t>]) -> impl Iterator<Item = &'a [Token<'t>]> {
     (3..all.len())
         .filter(|&at| all[at].is("global") && all[at - 3].is("__attribute__"))
-        .filter_map(name_after)
-        .collect()
+        .map(|at| &all[at..])
+}
+
+/// The first token outside all parentheses that is wanted, given the one after it.
+fn outermost<'t>(
+    kernel: &[Token<'t>],
+    is_wanted: impl Fn(&Token, &Token) -> bool,
+) -> Option<Token<'t>> {
+    let mut depth = 2;
+    kernel.windows(2).find_map(|pair| {
+        depth += i32::from(pair[0].is("(")) - i32::from(pair[0].is(")"));
+        (depth == 0 && is_wanted(&pair[0], &pair[1])).then_some(pair[0])
+    })
+}
+
+/// The names of the kernels and kernel templates in preprocessed text.
+pub fn kernel_names(text: &[u8]) -> BTreeSet<String> {
+    let is_name = |token: &Token, next: &Token| {
+        token.kind == Kind::Word && next.is("(") && !token.is("__attribute__")
+    };
+    let all = tokens(text, true);
+    let names = kernels(&all).filter_map(|kernel| outermost(kernel, is_name));
+    names.map(|name| String::from_utf8_lossy(name.text).into_owned()).collect()
+}
+
+/// Where the body of each starts, after its brace.
+pub fn kernel_bodies(text: &[u8]) -> BTreeSet<usize> {
+    let all = tokens(text, true);
+    let ends =
+        kernels(&all).filter_map(|kernel| outermost(kernel, |token, _| token.is_any(&["{", ";"])));
+    ends.filter(|end| end.is("{")).map(|brace| brace.range().end).collect()
 }

@@ -1,5 +1,5 @@
 use super::{Search, fingerprint};
-use crate::{Error, Result, Target, cargo};
+use crate::{Error, Result, Target, cargo, shared};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
@@ -56,8 +56,16 @@ impl Hipcc {
     }
 
     fn at(path: PathBuf) -> Result<Self> {
-        let ask = |question| SEARCH.ask(command(&path, "gfx90a").arg(question));
-        let report = ask("--version")?;
+        let ask = |question, programs: &str| {
+            let setting = (programs, std::env::var_os("PATH"));
+            shared::remember((question, setting), || {
+                SEARCH.ask(command(&path, "gfx90a").arg(question))
+            })
+        };
+        let driver = format!("{} {:?}", fingerprint(&path), VARIABLES.map(cargo::variable));
+        let clang = PathBuf::from(ask("-print-prog-name=clang", &driver)?);
+        let programs = format!("{driver} {}", fingerprint(&clang));
+        let report = ask("--version", &programs)?;
         let version = report.split_once("HIP version: ").and_then(|(_, rest)| {
             let mut numbers = rest.split('.').map(str::parse);
             Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
@@ -70,13 +78,7 @@ impl Hipcc {
                 path.display()
             )));
         };
-        let clang = PathBuf::from(ask("-print-prog-name=clang")?);
-        let identity = format!(
-            "{report} {} {} {:?}",
-            fingerprint(&path),
-            fingerprint(&clang),
-            VARIABLES.map(cargo::variable)
-        );
+        let identity = format!("{report} {programs}");
         Ok(Self { path, clang, version, description, identity })
     }
 
@@ -114,7 +116,8 @@ impl Hipcc {
         let hip = hip.ok_or_else(|| {
             SEARCH.error(format!("HIP's headers were not found beside {}.", self.path.display()))
         })?;
-        let resources = SEARCH.ask(Command::new(&self.clang).arg("-print-resource-dir"))?;
+        let ask = || SEARCH.ask(Command::new(&self.clang).arg("-print-resource-dir"));
+        let resources = shared::remember(("resources", &self.identity), ask)?;
         Ok(vec![hip, Path::new(&resources).join("include")])
     }
 
@@ -147,6 +150,11 @@ impl Hipcc {
         let Some(processor) = target.offload_arch() else {
             return Err(Error::Target(format!("hipcc does not build for {target}")));
         };
+        // Only success is remembered, since installing a device library mends a failure.
+        shared::remember((processor, &self.identity), || self.try_processor(processor, target))
+    }
+
+    fn try_processor(&self, processor: &str, target: &Target) -> Result<()> {
         let mut command = self.device_command(processor);
         let output = command
             .args(["-nogpuinc", "-E", "-x", "hip", "/dev/null"])

@@ -1,5 +1,5 @@
 use super::{Search, fingerprint};
-use crate::{Error, Result, Target, cargo};
+use crate::{Error, Result, Target, cargo, shared};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -28,16 +28,15 @@ impl Nvcc {
     /// Looks by `NVCC`, `CUDA_PATH`, `CUDA_HOME` and `PATH`, then in `/usr/local/cuda`.
     pub fn find() -> Result<Self> {
         let path = SEARCH.find()?;
-        let report = SEARCH.ask(Command::new(&path).arg("--version"))?;
-        let processors = SEARCH
-            .ask(Command::new(&path).arg("--list-gpu-code"))?
-            .lines()
-            .map(Into::into)
-            .collect();
+        let program = fingerprint(&path);
+        let ask = |question| {
+            shared::remember((question, &program), || SEARCH.ask(Command::new(&path).arg(question)))
+        };
+        let report = ask("--version")?;
+        let processors = ask("--list-gpu-code")?.lines().map(Into::into).collect();
         let description =
             report.lines().find(|line| line.contains("release")).unwrap_or_default().into();
-        let identity =
-            format!("{report} {} {:?}", fingerprint(&path), VARIABLES.map(cargo::variable));
+        let identity = format!("{report} {program} {:?}", VARIABLES.map(cargo::variable));
         Ok(Self { path, description, processors, identity })
     }
 

@@ -33,7 +33,7 @@ HIPSHIM_DEVICE_INLINE size_t sum_offset(int element, size_t stride, bool is_row_
 
 template <class Sum, class T> HIPSHIM_DEVICE_INLINE Sum factor(T x) {
   if constexpr (std::is_same<T, float>::value)
-    return __uint_as_float(__float_as_uint(x) & ~0x1fffu);
+    return value_of_tf32(__float_as_uint(x));
   else
     return Sum(x);
 }

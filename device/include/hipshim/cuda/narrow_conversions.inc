@@ -1,12 +1,15 @@
 // Conversions and moves of one 16-bit format. narrow.inc says what the macros stand for.
 
+// A body that depends on a template parameter is checked only when it is used, which saves time.
 #define __FROM(suffix, mode, name, T) \
-  HIPSHIM_ANYWHERE __ONE __NAMED(__##name##2, suffix)(T x) { \
-    return __RAW_ONE{__FORMAT::from(x, mode)}; \
+  template <class Format = __FORMAT> \
+  HIPSHIM_ANYWHERE_INLINE __ONE __NAMED(__##name##2, suffix)(T x) { \
+    return __RAW_ONE{Format::from(x, mode)}; \
   }
 #define __TO(suffix, mode, name, T) \
-  HIPSHIM_ANYWHERE T __NAMED(__, 2##name##suffix)(__ONE x) { \
-    return hipshim::detail::to_integer<T>(mode, __VALUE(x)); \
+  template <class Format = __FORMAT> \
+  HIPSHIM_ANYWHERE_INLINE T __NAMED(__, 2##name##suffix)(__ONE x) { \
+    return hipshim::detail::to_integer<T>(mode, Format::value(__BITS(x))); \
   }
 #define __BOTH_WAYS(name, T) \
   HIPSHIM_EACH_ROUNDING(__FROM, name, T) \

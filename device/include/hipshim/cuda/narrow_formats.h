@@ -101,5 +101,14 @@ struct Bfloat : Narrow<Bfloat> {
   }
 };
 
+constexpr unsigned TF32_BITS = ~0x1fffu;
+
+HIPSHIM_ANYWHERE float value_of_tf32(unsigned bits) { return bit_cast<float>(bits & TF32_BITS); }
+
+/// `half` is added before the low bits are dropped.
+HIPSHIM_ANYWHERE unsigned round_to_tf32(float x, unsigned half) {
+  return (x != x ? 0x7fffffff : bit_cast<unsigned>(x) + half) & TF32_BITS;
+}
+
 } // namespace detail
 } // namespace hipshim

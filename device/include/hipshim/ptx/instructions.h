@@ -12,4 +12,5 @@
 #include "conversions.h"
 #include "memory.h"
 #include "warps.h"
+#include "barriers.h"
 #include "matrices.h"

@@ -42,7 +42,7 @@ HIPSHIM_DEVICE_INLINE Sum add_products(u32 a, u32 b, Sum sum) {
   if constexpr (IS_INTEGER<A>) {
     return detail::dot<A, B>(a, b, sum);
   } else if constexpr (SAME<A, tf32>) {
-    return __builtin_fmaf(bit_cast<float>(a & ~0x1fffu), bit_cast<float>(b & ~0x1fffu), sum);
+    return __builtin_fmaf(detail::value_of_tf32(a), detail::value_of_tf32(b), sum);
   } else {
     sum = __builtin_fmaf(FormatOf<A>::value(a), FormatOf<A>::value(b), sum);
     return __builtin_fmaf(FormatOf<A>::value(a >> 16), FormatOf<A>::value(b >> 16), sum);

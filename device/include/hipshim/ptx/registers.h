@@ -66,7 +66,25 @@ using Wide = std::conditional_t<
     !IS_SIGNED<T>, Bits<2 * sizeof(T)>,
     std::conditional_t<sizeof(T) == 8, __int128, std::conditional_t<sizeof(T) == 4, s64, s32>>>;
 
-constexpr u64 word(const char* text) { return *text ? *text + 131 * word(text + 1) : 0; }
+constexpr u64 word(const char* text) {
+  return *text && *text != '.' ? *text + 131 * word(text + 1) : 0;
+}
+
+/// The word after this many dots, in the text of a `"C"` operand. It is zero past the last.
+constexpr u64 spliced_word(const char* text, int dots) {
+  return !*text ? 0 : dots == 0 ? word(text) : spliced_word(text + 1, dots - (*text == '.'));
+}
+
+/// Whether that text is up to `most` modifiers from the list, which has a dot before each.
+constexpr bool is_spliceable(const char* text, const char* list, int most) {
+  if (*text && *text != '.') return false;
+  for (int dots = 1; spliced_word(text, dots); ++dots) {
+    int place = 1;
+    while (spliced_word(list, place) && spliced_word(list, place) != spliced_word(text, dots)) ++place;
+    if (!spliced_word(list, place) || dots > most) return false;
+  }
+  return true;
+}
 
 template <u64... Words> struct Modifiers {
   /// Whether any of these is among them.
@@ -128,8 +146,8 @@ HIPSHIM_DEVICE unsigned thread_in_block() {
   return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
 }
 
-/// A register that outlasts its statement, even across calls. Each thread has its own, and the
-/// optimiser removes the memory wherever it can follow the value.
+/// A register that outlasts its statement, even across calls. Each thread has its own, which it
+/// reads from memory only where the optimiser cannot follow the value.
 template <class T, int Number> static HIPSHIM_DEVICE_INLINE T& lasting() {
   __shared__ T slots[1024];
   return slots[thread_in_block()];

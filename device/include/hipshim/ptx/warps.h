@@ -53,18 +53,6 @@ HIPSHIM_INSTRUCTION T do_redux(T value, u32 mask) {
   });
 }
 
-// A barrier of the whole block is the same whichever number it has.
-HIPSHIM_INSTRUCTION void do_bar(u32) { HIPSHIM_HAS("warp") ? __syncwarp() : __syncthreads(); }
-HIPSHIM_INSTRUCTION T do_bar(u32, bool truth) {
-  return HIPSHIM_HAS("popc")  ? __syncthreads_count(truth)
-         : HIPSHIM_HAS("and") ? __syncthreads_and(truth)
-                              : __syncthreads_or(truth);
-}
-template <class M, class T = void, class... Operands>
-HIPSHIM_DEVICE_INLINE T do_barrier(Operands... operands) {
-  return do_bar<M, T>(operands...);
-}
-
 HIPSHIM_INSTRUCTION void do_nanosleep(u32 nanoseconds) { __nanosleep(nanoseconds); }
 HIPSHIM_INSTRUCTION void do_trap() { __trap(); }
 

@@ -150,7 +150,7 @@ impl Emitter<'_> {
         let sources = self.all_lanes(step.args[1]);
         let sources = self.wrapped_lane(&sources);
         // The host's optimiser turns this into one shuffle.
-        if self.is_fixed_pattern(step.args[1]) {
+        if !self.lanes.is_outlined && self.is_fixed_pattern(step.args[1]) {
             let permuted = self.lane_by_lane(I32, |this, lane| {
                 let source = this.text.element(&sources, &number(lane));
                 this.text.element(&values, &source)

@@ -66,7 +66,8 @@ impl Emitter<'_> {
             };
             (0..=MAX_LOAD_STRIDE.into()).contains(&stride) && leaves.iter().all(fits)
         };
-        let is_small = leaves.len() * self.lanes.count as usize <= MAX_UNROLLED_GATHER
+        let is_small = !self.lanes.is_outlined
+            && leaves.len() * self.lanes.count as usize <= MAX_UNROLLED_GATHER
             && stability != Stability::Volatile;
         match self.line(step.args[0]) {
             Some(line) if is_dense(line.stride) => {

@@ -5,9 +5,12 @@ mod atomics;
 mod control;
 mod lanes;
 mod memory;
+mod outline;
 mod runtime;
 mod text;
 mod values;
+
+pub use outline::Helpers;
 
 use super::abi;
 use super::data::Data;
@@ -23,7 +26,9 @@ use text::{Reg, Slot, Text, Ty, join, number};
 use values::{Forms, Slots};
 
 pub struct Emitted {
-    pub text: String,
+    /// What stands between `define` and the brace.
+    pub head: String,
+    pub body: String,
     pub declarations: BTreeSet<String>,
     pub frame_bytes: u64,
 }
@@ -54,7 +59,11 @@ struct Emitter<'a> {
 
 /// The name of a function's host code. A device function has one for each mapping of lanes.
 pub fn symbol(name: &str, lanes: Lanes) -> String {
-    format!("@\"{name}.{}{}\"", if lanes.is_wave { "wave" } else { "row" }, lanes.count)
+    let (chunk, form) = (
+        if lanes.is_wave { "wave" } else { "row" },
+        if lanes.is_outlined { ".outlined" } else { "" },
+    );
+    format!("@\"{name}.{chunk}{}{form}\"", lanes.count)
 }
 
 pub fn emit(
@@ -64,6 +73,7 @@ pub fn emit(
     lanes: Lanes,
     data: &Data,
     sites: &mut Sites,
+    helpers: &mut Helpers,
 ) -> Emitted {
     let Prepared { function, regions, .. } = prepared;
     let mut emitter = Emitter {
@@ -85,12 +95,16 @@ pub fn emit(
         scratch: Vec::new(),
     };
     let (result, parameters) = if is_kernel { emitter.kernel() } else { emitter.device_function() };
-    let Text { prologue, body, declarations, frame_bytes, .. } = emitter.text;
-    let symbol = symbol(name, lanes);
-    let text = format!(
-        "define internal {result} {symbol}(ptr %block, {parameters}) nounwind {{\n{prologue}{body}}}\n"
-    );
-    Emitted { text, declarations, frame_bytes }
+    let linkage = if lanes.is_outlined { "hidden" } else { "internal" };
+    let head =
+        format!("{linkage} {result} {}(ptr %block, {parameters}) nounwind", symbol(name, lanes));
+    let text = emitter.text;
+    let body = if lanes.is_outlined {
+        outline::outline(&text, helpers)
+    } else {
+        text.prologue + &text.body
+    };
+    Emitted { head, body, declarations: text.declarations, frame_bytes: text.frame_bytes }
 }
 
 impl Emitter<'_> {

@@ -23,6 +23,10 @@ impl Ty {
         Self { scalar, ..self }
     }
 
+    pub fn bytes(self) -> u64 {
+        self.scalar.bytes() * u64::from(self.length.unwrap_or(1))
+    }
+
     /// The same shape around a type that has no [`Scalar`].
     pub fn around(self, element: &str) -> String {
         self.length.map_or_else(|| element.into(), |length| format!("<{length} x {element}>"))
@@ -115,7 +119,15 @@ pub struct Text {
     pub declarations: BTreeSet<String>,
     /// An upper bound on the function's stack frame: every value could be spilled.
     pub frame_bytes: u64,
-    names: usize,
+    /// What each name stands for, by its number.
+    pub values: Vec<Value>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Value {
+    Of(Ty),
+    Pointer,
+    Other,
 }
 
 impl Text {
@@ -123,23 +135,27 @@ impl Text {
         writeln!(self.body, "  {line}").expect("a string takes any text");
     }
 
-    fn name(&mut self) -> String {
-        self.names += 1;
-        format!("%v{}", self.names)
+    fn name(&mut self, value: Value) -> String {
+        self.values.push(value);
+        format!("%v{}", self.values.len() - 1)
     }
 
-    /// An instruction whose result has no [`Ty`].
-    pub fn untyped(&mut self, instruction: impl Display) -> String {
-        let name = self.name();
+    fn assign(&mut self, value: Value, instruction: impl Display) -> String {
+        let name = self.name(value);
         self.frame_bytes += 8;
         self.line(format_args!("{name} = {instruction}"));
         name
     }
 
+    /// An instruction whose result has no [`Ty`].
+    pub fn untyped(&mut self, instruction: impl Display) -> String {
+        self.assign(Value::Other, instruction)
+    }
+
     pub fn value(&mut self, ty: impl Into<Ty>, instruction: impl Display) -> Reg {
         let ty = ty.into();
-        self.frame_bytes += ty.scalar.bytes() * u64::from(ty.length.unwrap_or(0));
-        Reg { ty, text: self.untyped(instruction) }
+        self.frame_bytes += ty.bytes();
+        Reg { ty, text: self.assign(Value::Of(ty), instruction) }
     }
 
     pub fn in_prologue<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
@@ -151,14 +167,18 @@ impl Text {
 
     pub fn allocate(&mut self, bytes: u64, align: u64) -> String {
         self.frame_bytes += bytes + align;
-        self.in_prologue(|text| text.untyped(format_args!("alloca [{bytes} x i8], align {align}")))
+        self.in_prologue(|text| {
+            text.assign(Value::Pointer, format_args!("alloca [{bytes} x i8], align {align}"))
+        })
     }
 
     pub fn slot(&mut self, ty: impl Into<Ty>) -> Slot {
         let ty = ty.into();
+        self.frame_bytes += ty.bytes();
         Slot {
             ty,
-            pointer: self.in_prologue(|text| text.value(ty, format_args!("alloca {ty}")).text),
+            pointer: self
+                .in_prologue(|text| text.assign(Value::Pointer, format_args!("alloca {ty}"))),
         }
     }
 
@@ -181,7 +201,7 @@ impl Text {
     }
 
     pub fn label(&mut self) -> String {
-        self.name()
+        self.name(Value::Other)
     }
 
     /// Ends the block with a jump to `label`, and goes on there.
@@ -298,20 +318,24 @@ impl Text {
 
     pub fn pointer(&mut self, address: &Reg, offset: u64) -> String {
         let pointer = address.ty.around("ptr");
-        let start = self.untyped(format_args!("inttoptr {address} to {pointer}"));
+        let kind = if address.ty.length.is_some() { Value::Other } else { Value::Pointer };
+        let start = self.assign(kind, format_args!("inttoptr {address} to {pointer}"));
         if offset == 0 {
             start
         } else {
-            self.untyped(format_args!("getelementptr i8, {pointer} {start}, i64 {offset}"))
+            self.assign(kind, format_args!("getelementptr i8, {pointer} {start}, i64 {offset}"))
         }
     }
 
     pub fn field(&mut self, record: &str, offset: usize) -> String {
-        self.untyped(format_args!("getelementptr i8, ptr {record}, i64 {offset}"))
+        self.assign(Value::Pointer, format_args!("getelementptr i8, ptr {record}, i64 {offset}"))
     }
 
     pub fn index(&mut self, array: &str, element: Scalar, index: &Reg) -> String {
-        self.untyped(format_args!("getelementptr {}, ptr {array}, {index}", Ty::from(element)))
+        self.assign(
+            Value::Pointer,
+            format_args!("getelementptr {}, ptr {array}, {index}", Ty::from(element)),
+        )
     }
 
     /// Assumes no alignment: the GPU's alignment is for checked mode to test.

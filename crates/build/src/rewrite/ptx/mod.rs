@@ -3,12 +3,14 @@
 mod operands;
 mod parser;
 mod registers;
+mod splices;
 mod table;
 
 use operands::Operands;
 use parser::{Instruction, Item, Operand};
 use registers::Registers;
-use table::Opcode;
+use splices::Splices;
+use table::{Form, Opcode};
 
 type Result<T> = std::result::Result<T, String>;
 
@@ -31,6 +33,10 @@ impl Argument {
         !self.is_output && ["n", "i"].contains(&self.letter())
     }
 
+    fn is_text(&self) -> bool {
+        !self.is_output && self.letter() == "C"
+    }
+
     /// The output whose register it shares.
     fn tie(&self) -> Option<usize> {
         self.letter().parse().ok()
@@ -41,7 +47,7 @@ impl Argument {
         let Self { constraint, expression, .. } = self;
         let tied = self.tie().and_then(|other| all.get(other)).filter(|other| other.is_output);
         let ty = match tied.unwrap_or(self).letter() {
-            _ if self.is_constant() => return Ok(Default::default()),
+            _ if self.is_constant() || self.is_text() => return Ok(Default::default()),
             "h" => "b16",
             "r" => "b32",
             "l" => "b64",
@@ -73,20 +79,27 @@ impl Argument {
 }
 
 /// Takes a file's statements in order.
-pub struct Translator(Registers);
+pub struct Translator {
+    registers: Registers,
+    is_relocatable: bool,
+    /// Whether a barrier so far has a thread count, so that each kernel must prepare for it.
+    pub has_meetings: bool,
+}
 
 impl Translator {
-    pub fn new<'t>(templates: impl Iterator<Item = &'t str>) -> Self {
+    pub fn new<'t>(templates: impl Iterator<Item = &'t str>, is_relocatable: bool) -> Self {
         let mut registers = Registers::default();
         templates
             .filter_map(|text| parser::parse(text).ok())
             .for_each(|items| registers.foresee(&items));
-        Self(registers)
+        Self { registers, is_relocatable, has_meetings: false }
     }
 
     pub fn translate(&mut self, template: &str, arguments: &[Argument]) -> Result<String> {
-        let depth = self.0.depth();
-        let body = self.body(template, arguments).inspect_err(|_| self.0.close_to(depth))?;
+        let (depth, template) =
+            (self.registers.depth(), splices::with_literals(template, arguments));
+        let body =
+            self.body(&template, arguments).inspect_err(|_| self.registers.close_to(depth))?;
         let ends =
             arguments.iter().enumerate().map(|(index, argument)| argument.ends(index, arguments));
         let (before, after): (String, String) = ends.collect::<Result<_>>()?;
@@ -97,13 +110,23 @@ impl Translator {
         let (items, mut code) = (parser::parse(template)?, String::new());
         for (item, is_enclosed) in items.iter().zip(registers::enclosed(&items)) {
             match item {
-                Item::Open => self.0.open(),
-                Item::Close => self.0.close(),
+                Item::Open => self.registers.open(),
+                Item::Close => self.registers.close(),
                 Item::Register(ty, name, count) => {
-                    code += &self.0.declare(ty, name, *count, is_enclosed)?
+                    code += &self.registers.declare(ty, name, *count, is_enclosed)?
                 }
                 Item::Instruction(it) => {
-                    code += &instruction(it, &Operands { registers: &self.0, arguments })?
+                    let (text, form) =
+                        instruction(it, &Operands { registers: &self.registers, arguments })?;
+                    // Another file's kernel would not prepare for it.
+                    if form.is_meeting() && self.is_relocatable {
+                        return Err(format!(
+                            "`{}` with a thread count is not supported in relocatable code",
+                            it.opcode
+                        ));
+                    }
+                    self.has_meetings |= form.is_meeting();
+                    code += &text;
                 }
             }
         }
@@ -111,9 +134,9 @@ impl Translator {
     }
 }
 
-fn call(opcode: &Opcode, sources: &[String], has_address: bool) -> String {
-    let words: Vec<String> =
-        opcode.modifiers.iter().map(|word| format!("{PTX}word(\"{word}\")")).collect();
+fn call(opcode: &Opcode, splices: &Splices, sources: &[String], has_address: bool) -> String {
+    let words = opcode.modifiers.iter().map(|word| format!("{PTX}word(\"{word}\")"));
+    let words: Vec<String> = words.chain(splices.words()).collect();
     let function = |types: &[&str]| {
         let types: String = types.iter().map(|ty| format!(", {PTX}{ty}")).collect();
         format!("{PTX}do_{}<{PTX}Modifiers<{}>{types}>", opcode.name, words.join(", "))
@@ -133,14 +156,13 @@ fn call(opcode: &Opcode, sources: &[String], has_address: bool) -> String {
 fn instruction(
     Instruction { guard, opcode: text, operands: given }: &Instruction,
     operands: &Operands,
-) -> Result<String> {
-    let opcode = Opcode::new(text);
-    let form = opcode.form().ok_or(format!("`{text}` is not supported"))?;
-    let (letters, least) =
-        (form.operands.replace('?', ""), form.operands.find('?').unwrap_or(form.operands.len()));
-    if !(least..=letters.len()).contains(&given.len()) {
-        return Err(format!("`{text}` does not take these operands here"));
-    }
+) -> Result<(String, &'static Form)> {
+    let (splices, known) = Splices::of(text, operands.arguments);
+    let opcode = Opcode::new(&known);
+    opcode.forms().next().ok_or(format!("`{text}` is not supported"))?;
+    let form = opcode.forms().find(|form| form.takes(given.len()));
+    let form = form.ok_or(format!("`{text}` does not take these operands here"))?;
+    let letters = form.operands.replace('?', "");
     let ty = |ty: Option<&&str>| format!("{PTX}{}", ty.unwrap_or(&"b32"));
     let (first, last) = (ty(opcode.types.first()), ty(opcode.types.last()));
     let source = |(letter, operand): (char, &Operand)| match (letter, operand) {
@@ -171,7 +193,7 @@ fn instruction(
         .skip(has_result.into())
         .map(source)
         .collect::<Result<Vec<_>>>()?;
-    let call = call(&opcode, &sources, letters.contains('m'));
+    let call = call(&opcode, &splices, &sources, letters.contains('m'));
     let action = match given.first().filter(|_| has_result) {
         Some(Operand::Vector(parts)) if opcode.name == "mov" => {
             operands.store(&given[0], &format!("{PTX}unpack<{}>({call})", parts.len()))?
@@ -180,5 +202,6 @@ fn instruction(
         None => format!("{call};"),
     };
     let guard = guard.as_ref().map(|it| operands.value(it, "bool")).transpose()?;
-    Ok(format!("{}{{ {action} }} ", guard.map(|it| format!("if ({it}) ")).unwrap_or_default()))
+    let guard = guard.map(|it| format!("if ({it}) ")).unwrap_or_default();
+    Ok((format!("{guard}{{ {}{action} }} ", splices.check(form)), form))
 }

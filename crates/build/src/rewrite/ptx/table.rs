@@ -6,13 +6,25 @@ pub struct Form {
     opcodes: &'static str,
     /// What each of its types may be.
     types: &'static [&'static str],
-    modifiers: &'static str,
+    pub modifiers: &'static str,
     /// A letter for each operand. Those after `?` may be left out.
     ///
     /// `d` is a result, `m` an address and `p` a predicate. `a` has the first type, `b` the last and `w`
     /// twice the first's width. `u` is a 32-bit word, and `l` a hint of 64 bits. `v` is `a` or a vector
     /// of them, and `r` a vector of words.
     pub operands: &'static str,
+}
+
+impl Form {
+    pub fn takes(&self, count: usize) -> bool {
+        let most = self.operands.replace('?', "").len();
+        (self.operands.find('?').unwrap_or(most)..=most).contains(&count)
+    }
+
+    /// Whether it is a barrier with a thread count.
+    pub fn is_meeting(&self) -> bool {
+        self.opcodes.starts_with("bar") && self.operands.contains("uu")
+    }
 }
 
 const INTEGER: &str = "u16 u32 u64 s16 s32 s64";
@@ -33,6 +45,9 @@ const COMPARISON: &str =
 const ACCESS: &str = "global shared local const weak volatile relaxed acquire release cta gpu sys ca cg cs lu cv wb wt nc v2 v4";
 const ATOMIC: &str = "global shared relaxed acquire release acq_rel cta gpu sys noftz";
 const SPACE: &str = "global shared local const to";
+
+const REDUCING_BARRIERS: &str =
+    "bar.red.popc bar.red.and bar.red.or barrier.red.popc barrier.red.and barrier.red.or";
 
 const fn form(
     opcodes: &'static str,
@@ -117,8 +132,10 @@ const FORMS: &[Form] = &[
     form("activemask", &["b32"], "", "d"),
     form("match.any match.all", &["b32 b64"], "", "dau"),
     form("redux", &["u32 s32 b32"], "add min max and or xor", "dau"),
-    form("bar.red.popc bar.red.and bar.red.or barrier.red.popc barrier.red.and barrier.red.or", &["u32 pred"], "cta", "dup"),
+    form(REDUCING_BARRIERS, &["u32 pred"], "cta", "dup"),
+    form(REDUCING_BARRIERS, &["u32 pred"], "cta", "duup"),
     form("bar barrier", &[], "cta warp", "u"),
+    form("bar barrier", &[], "cta arrive", "uu"),
     form("nanosleep", &["u32"], "", "u"),
     form("trap", &[], "", ""),
 
@@ -162,8 +179,9 @@ impl<'t> Opcode<'t> {
         Self { name, modifiers, types }
     }
 
-    pub fn form(&self) -> Option<&'static Form> {
-        FORMS.iter().find(|form| {
+    /// They differ only in their operands.
+    pub fn forms(&self) -> impl Iterator<Item = &'static Form> {
+        FORMS.iter().filter(|form| {
             let fits = |pattern: &str| {
                 let words: Vec<&str> = pattern.split('.').collect();
                 words[0] == self.name
