@@ -2,6 +2,7 @@
 
 use crate::backend::{self, Backend, Handle, Memory};
 use crate::pool::{Block, Pool};
+use crate::scratch::Scratch;
 use crate::staging::Staging;
 use crate::timeline::Timeline;
 use crate::usage::{Access, Marks, Usage};
@@ -47,6 +48,7 @@ pub struct Context {
     retired: Mutex<Vec<(Resource, Marks)>>,
     has_retired: AtomicBool,
     pub staging: Staging,
+    pub scratch: Scratch,
     /// Launches that need the whole device write to this, so no two wait on each other's blocks.
     pub residency: Mutex<Usage>,
     pub builtin: OnceLock<Module>,
@@ -56,13 +58,15 @@ pub struct Context {
 impl Context {
     /// A context lasts as long as the process, as the drivers' own do.
     pub fn new(backend: Box<dyn Backend>) -> &'static Self {
-        let (pool, retired, has_retired, staging, residency, builtin, runtime) = Default::default();
+        let (pool, retired, has_retired, staging, scratch, residency, builtin, runtime) =
+            Default::default();
         Box::leak(Box::new(Self {
             backend,
             pool,
             retired,
             has_retired,
             staging,
+            scratch,
             residency,
             builtin,
             runtime,
@@ -90,11 +94,14 @@ impl Context {
     }
 
     /// Refuses something of `owner` that is used here.
+    #[inline]
     pub fn check_owner(&self, owner: &Self) -> Result<()> {
-        if std::ptr::eq(self, owner) {
-            return Ok(());
-        }
-        Err(Error::WrongDevice { owner: owner.info().to_string(), user: self.info().to_string() })
+        if std::ptr::eq(self, owner) { Ok(()) } else { Err(self.wrong_device(owner)) }
+    }
+
+    #[cold]
+    fn wrong_device(&self, owner: &Self) -> Error {
+        Error::WrongDevice { owner: owner.info().to_string(), user: self.info().to_string() }
     }
 
     /// Tries an allocation again, if it finds no memory, after handing back all that is kept.
@@ -145,6 +152,7 @@ impl Context {
     /// Lets go of the dropped streams that kept blocks were last used on.
     pub fn forget_finished_work(&self) {
         lock(&self.pool).prune();
+        self.scratch.prune();
     }
 
     /// Reuses or frees the resource once the marked work is done. Nothing else may refer to it.

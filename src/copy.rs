@@ -2,6 +2,7 @@
 
 use crate::allocation::Span;
 use crate::backend::{Direction, Handle};
+use crate::scratch::Loan;
 use crate::staging;
 use crate::usage::Access;
 use crate::{Buffer, DeviceSlice, DeviceSliceMut, Element, Error, PinnedBuffer, Result, Stream};
@@ -258,6 +259,36 @@ impl Stream {
         self.timeline().refuse_if_capturing("copy to or from host memory")
     }
 
+    /// Queues a copy of all of `device`, from or to a loan of its length.
+    fn queue_staged(
+        &self,
+        direction: Direction,
+        pinned: Span,
+        device: Span,
+        access: Access,
+    ) -> Result<()> {
+        let (to, from) = if matches!(direction, Direction::ToHost) {
+            (pinned, device)
+        } else {
+            (device, pinned)
+        };
+        self.queue(device.bytes, &[(device, access)], |stream| {
+            // SAFETY: both spans are live memory of this device, and stay so until the copy is done.
+            let queued = unsafe {
+                self.context().backend.copy(
+                    stream,
+                    direction,
+                    to.address,
+                    from.address,
+                    device.bytes,
+                )
+            };
+            // The pinned memory's earlier users have nothing to do with this work, nor have their failures.
+            self.timeline().note_queued([(pinned.usage, Access::Write)]);
+            queued
+        })
+    }
+
     /// Queues a copy into the span, and is done with `from` when it returns.
     ///
     /// # Safety
@@ -265,6 +296,11 @@ impl Stream {
     /// `from` must have the span's bytes.
     pub(crate) unsafe fn write_bytes(&self, from: *const u8, to: Span) -> Result<()> {
         self.refuse_captured_host()?;
+        if let Some(Loan(pinned)) = self.borrow_scratch(to.bytes).as_ref() {
+            // SAFETY: nothing else uses the pinned bytes, and the caller vouches for the others.
+            unsafe { (pinned.address as *mut u8).copy_from_nonoverlapping(from, to.bytes) };
+            return self.queue_staged(Direction::ToDevice, *pinned, to, Access::Write);
+        }
         // SAFETY: the span is live memory of this device, and the caller vouches for the rest.
         self.queue(to.bytes, &[(to, Access::Write)], |stream| unsafe {
             staging::upload(to.context, stream, to.address, from, to.bytes)
@@ -279,6 +315,13 @@ impl Stream {
     pub(crate) unsafe fn read_bytes(&self, from: Span, access: Access, to: *mut u8) -> Result<()> {
         self.refuse_captured_host()?;
         let timeline = self.timeline();
+        if let Some(Loan(pinned)) = self.borrow_scratch(from.bytes).as_ref() {
+            self.queue_staged(Direction::ToHost, *pinned, from, access)?;
+            timeline.settle()?;
+            // SAFETY: the copy into the pinned bytes is done, and the caller vouches for the others.
+            unsafe { to.copy_from_nonoverlapping(pinned.address as _, from.bytes) };
+            return timeline.conclude();
+        }
         // SAFETY: the span is live memory of this device, and the caller vouches for the rest.
         self.queue(from.bytes, &[(from, access)], |stream| unsafe {
             staging::download(from.context, stream, to, from.address, from.bytes)

@@ -6,6 +6,7 @@ use crate::launch::ArgumentList;
 use crate::module::{Unit, c_string};
 use crate::usage::Access;
 use crate::{Error, Result, Stream, View, ViewMut, lock};
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// The state of the grid-wide barrier in `hipshim/grid_barrier.h`.
@@ -285,7 +286,8 @@ impl Function {
             .uses()
             .chain([(&unit.usage, Access::Read)])
             .chain(residency.as_deref().map(|it| (it, Access::Write)));
-        let (values, parameters) = (arguments.pointers(), parameters.unwrap_or_default());
+        let (mut values, parameters) = (SmallVec::new(), parameters.unwrap_or_default());
+        arguments.point_at_values(&mut values);
         let launch = Launch {
             name,
             config,

@@ -14,7 +14,6 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
 /// The values of a launch, and the memory that it borrows.
-#[derive(Default)]
 pub struct ArgumentList<'a> {
     /// Each value starts a word, since drivers may read it as its type.
     words: SmallVec<[MaybeUninit<u128>; 16]>,
@@ -27,7 +26,25 @@ pub struct ArgumentList<'a> {
     pub(crate) has_set_references: bool,
 }
 
+impl Default for ArgumentList<'_> {
+    /// A derived one builds each vector apart and copies it, room and all.
+    #[inline(always)]
+    fn default() -> Self {
+        const {
+            Self {
+                words: SmallVec::new_const(),
+                places: SmallVec::new_const(),
+                lent: SmallVec::new_const(),
+                owners: SmallVec::new_const(),
+                bindings: Vec::new(),
+                has_set_references: false,
+            }
+        }
+    }
+}
+
 impl<'a> ArgumentList<'a> {
+    #[inline]
     pub(crate) fn push_value<T: Copy>(&mut self, value: &T) {
         // SAFETY: a reference has its type's bytes.
         unsafe { self.push_bytes(std::ptr::from_ref(value).cast(), size_of::<T>()) }
@@ -36,7 +53,7 @@ impl<'a> ArgumentList<'a> {
     /// # Safety
     ///
     /// `value` must have `size` bytes.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn push_bytes(&mut self, value: *const u8, size: usize) {
         let start = self.words.len();
         self.places.push((start, size));
@@ -104,11 +121,12 @@ impl<'a> ArgumentList<'a> {
         self.places.iter().map(|&(_, size)| size)
     }
 
-    pub(crate) fn pointers(&self) -> SmallVec<[*mut c_void; 16]> {
-        self.places
-            .iter()
-            .map(|&(start, _)| self.words[start..].as_ptr().cast_mut().cast())
-            .collect()
+    #[inline]
+    pub(crate) fn point_at_values(&self, pointers: &mut SmallVec<[*mut c_void; 16]>) {
+        let words = self.words.as_ptr().cast_mut();
+        for &(start, _) in &self.places {
+            pointers.push(words.wrapping_add(start).cast());
+        }
     }
 
     pub(crate) fn lent(&self) -> &[Lent] {
@@ -192,6 +210,7 @@ pub struct LaunchBuilder<'a> {
 
 impl Stream {
     /// Starts a launch of `function` on this stream.
+    #[inline]
     pub fn launch_builder<'a>(&'a self, function: &'a Function) -> LaunchBuilder<'a> {
         LaunchBuilder { stream: self, function, arguments: ArgumentList::default() }
     }

@@ -33,6 +33,7 @@ mod raw;
 #[cfg(feature = "rtc")]
 mod rtc;
 mod runtime;
+mod scratch;
 pub mod shape;
 mod staging;
 mod stream;

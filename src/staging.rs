@@ -1,4 +1,4 @@
-//! Copies between a GPU and ordinary host memory.
+//! Large copies between a GPU and ordinary host memory.
 //!
 //! A driver passes such a copy through pinned memory on one thread, which is slower than the bus.
 //! Here several threads do, each with two pieces of pinned memory: one in flight, one being filled.
@@ -6,19 +6,17 @@
 use crate::backend::{Direction, Handle, Memory};
 use crate::context::Context;
 use crate::{DeviceKind, Error, Result, lock};
-use rayon::prelude::*;
-use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex};
+use std::time::{Duration, Instant};
 
 const MAX_THREADS: usize = 8;
 const MAX_PIECE: usize = 2 << 20;
-const MIN_PIECE: usize = 128 << 10;
+const MIN_PIECE: usize = 256 << 10;
 /// Waking a thread takes about as long as copying this much.
-const BYTES_PER_THREAD: usize = 512 << 10;
-/// A driver sends an upload up to this size along with its commands.
-const INLINE_BYTES: usize = 64 << 10;
+const BYTES_PER_THREAD: usize = 768 << 10;
+const LONGEST_SPIN: Duration = Duration::from_micros(500);
 const HUGE_PAGE: usize = 2 << 20;
 
 /// Apart from the program's own pool, whose threads may all be waiting for copies.
@@ -88,21 +86,30 @@ fn share(
     let threads =
         helpers.map_or(1, |pool| pool.current_num_threads().min(bytes / BYTES_PER_THREAD));
     let pairs = take_pairs(context, threads);
-    let step = (bytes / (4 * pairs.len().max(1))).clamp(MIN_PIECE, MAX_PIECE) / 4096 * 4096;
-    let next = AtomicUsize::new(0);
+    let (&own, others) = pairs.split_first()?;
+    let step = (bytes / (4 * pairs.len())).clamp(MIN_PIECE, MAX_PIECE) / 4096 * 4096;
+    let (next, busy, outcome) =
+        (AtomicUsize::new(0), AtomicUsize::new(pairs.len()), Mutex::new(Ok(())));
     let claim = || Some(next.fetch_add(step, Ordering::Relaxed)).filter(|&start| start < bytes);
-    let run = |&pair: &[Piece; 2]| {
-        work(pair, &mut std::iter::from_fn(claim).map(|start| start..bytes.min(start + step)))
+    let run = |pair| {
+        let mut ranges = std::iter::from_fn(claim).map(|start| start..bytes.min(start + step));
+        work(pair, &mut ranges).unwrap_or_else(|error| *lock(&outcome) = Err(error));
+        busy.fetch_sub(1, Ordering::Release);
     };
-    let outcome = match (helpers, &pairs[..]) {
-        (_, []) => return None,
-        (Some(pool), [_, _, ..]) => {
-            pool.install(|| pairs.par_iter().with_max_len(1).try_for_each(run))
-        }
-        (_, [pair, ..]) => run(pair),
-    };
+    match helpers {
+        Some(pool) => pool.in_place_scope(|scope| {
+            others.iter().for_each(|&pair| scope.spawn(move |_| run(pair)));
+            run(own);
+            // The others are on their last pieces, which take less time than waking this thread would.
+            let start = Instant::now();
+            while busy.load(Ordering::Acquire) > 0 && start.elapsed() < LONGEST_SPIN {
+                std::hint::spin_loop();
+            }
+        }),
+        None => run(own),
+    }
     lock(&context.staging.idle).extend(pairs);
-    Some(outcome)
+    Some(lock(&outcome).clone())
 }
 
 /// Queues a copy from a piece or to it, and marks its end.
@@ -144,13 +151,6 @@ pub unsafe fn upload(
     let (backend, host) = (&context.backend, from as usize);
     // SAFETY: by the caller's promise. A piece is written only after its last copy is done.
     unsafe {
-        // HIP makes a copy from ordinary memory synchronous, so there every upload is staged.
-        if bytes <= INLINE_BYTES && context.info().kind != DeviceKind::Rocm {
-            // The caller's memory may be pinned, which the driver would read later. The stack is not.
-            let mut own = MaybeUninit::<[u8; INLINE_BYTES]>::uninit();
-            own.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(from, bytes);
-            return backend.copy(stream, Direction::ToDevice, to, own.as_ptr() as u64, bytes);
-        }
         let staged = share(context, bytes, |pair, ranges| {
             for (range, piece) in ranges.zip(pair.into_iter().cycle()) {
                 backend.synchronize_event(piece.event)?;

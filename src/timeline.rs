@@ -23,11 +23,17 @@ struct Failure {
     is_reported: bool,
 }
 
+/// A step is all the work between two looks at a stream's progress, so that a run of launches on the
+/// same memory has nothing new to record. No two steps in a process have the same number.
+static LAST_STEP: AtomicU64 = AtomicU64::new(0);
+
 pub struct Timeline {
     pub context: &'static Context,
     pub handle: Handle,
-    /// A step gets its number after it is queued, so a wait covers every number that it saw before.
-    queued: AtomicU64,
+    /// The number that queued work gets, or zero if none was queued since `closed`. Work gets it after
+    /// it is queued, so a wait covers every number that was closed before.
+    open: AtomicU64,
+    closed: Mutex<u64>,
     finished: AtomicU64,
     followed: Mutex<Vec<Followed>>,
     /// The first failure since the last wait.
@@ -43,12 +49,14 @@ pub struct Timeline {
 
 impl Timeline {
     pub fn new(context: &'static Context, handle: Handle, is_borrowed: bool) -> Arc<Self> {
-        let (queued, finished, followed, failure, has_failure, index_reports) = Default::default();
+        let (open, closed, finished, followed, failure, has_failure, index_reports) =
+            Default::default();
         let (captured, is_capturing) = Default::default();
         Arc::new(Self {
             context,
             handle,
-            queued,
+            open,
+            closed,
             finished,
             followed,
             failure,
@@ -87,8 +95,22 @@ impl Timeline {
         Ok((graph?, uses))
     }
 
+    /// Ends the step that has the work queued so far, and returns its number.
     pub fn queued(&self) -> u64 {
-        self.queued.load(Acquire)
+        let mut closed = lock(&self.closed);
+        *closed = self.open.swap(0, AcqRel).max(*closed);
+        *closed
+    }
+
+    #[inline]
+    fn open_step(&self) -> u64 {
+        let open = || Some(self.open.load(Acquire)).filter(|&step| step != 0);
+        open().unwrap_or_else(|| {
+            let _closed = lock(&self.closed);
+            let step = open().unwrap_or_else(|| LAST_STEP.fetch_add(1, AcqRel) + 1);
+            self.open.store(step, Release);
+            step
+        })
     }
 
     pub fn note_finished(&self, step: u64) {
@@ -135,10 +157,17 @@ impl Timeline {
         uses: impl IntoIterator<Item = (&'u Usage, Access)> + Clone,
         work: impl FnOnce(Handle) -> Result<()>,
     ) -> Result<()> {
-        self.await_conflicts(uses.clone())?;
+        let open = self.open.load(Acquire);
+        let is_known = !self.is_capturing()
+            && uses.clone().into_iter().all(|(usage, access)| usage.covers(open, access));
+        if !is_known {
+            self.await_conflicts(uses.clone())?;
+        }
         // Work that reports an error may still be partly queued.
         let outcome = work(self.handle);
-        self.note_queued(uses);
+        if !is_known || self.open.load(Acquire) != open || open == 0 {
+            self.note_queued(uses);
+        }
         outcome
     }
 
@@ -151,7 +180,10 @@ impl Timeline {
             lock(&self.captured).extend(uses);
             return Ok(());
         }
-        for (usage, access) in uses {
+        let open = self.open.load(Acquire);
+        for (usage, access) in
+            uses.into_iter().filter(|(usage, access)| !usage.covers(open, *access))
+        {
             for (other, step) in usage.conflicts(access, Some(self)) {
                 self.follow(&other, step)?;
             }
@@ -162,8 +194,9 @@ impl Timeline {
     /// The second half of [`submit`](Self::submit).
     pub fn note_queued<'u>(self: &Arc<Self>, uses: impl IntoIterator<Item = (&'u Usage, Access)>) {
         if !self.is_capturing() {
-            let step = self.queued.fetch_add(1, AcqRel) + 1;
-            uses.into_iter().for_each(|(usage, access)| usage.mark(self, step, access));
+            let step = self.open_step();
+            let news = uses.into_iter().filter(|(usage, access)| !usage.covers(step, *access));
+            news.for_each(|(usage, access)| usage.mark(self, step, access));
         }
     }
 
@@ -227,6 +260,11 @@ impl Timeline {
 
     pub fn wait(&self) -> Result<()> {
         self.settle()?;
+        self.conclude()
+    }
+
+    /// The rest of a [`wait`](Self::wait).
+    pub fn conclude(&self) -> Result<()> {
         self.context.release_idle();
         self.report()
     }

@@ -7,6 +7,7 @@ use crate::context::{Context, Resource};
 use crate::timeline::Timeline;
 use crate::{Result, lock};
 use smallvec::SmallVec;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +21,14 @@ struct Mark {
     timeline: Arc<Timeline>,
     last_use: u64,
     last_write: u64,
+}
+
+impl Mark {
+    fn conflict(&self, access: Access, own: Option<&Arc<Timeline>>) -> Option<u64> {
+        let step = if access == Access::Write { self.last_use } else { self.last_write };
+        let is_own = own.is_some_and(|own| Arc::ptr_eq(own, &self.timeline));
+        (!is_own && !self.timeline.has_succeeded(step)).then_some(step)
+    }
 }
 
 /// A resource's marks. It is released when the last clone is gone and the marked work is done.
@@ -65,33 +74,43 @@ impl std::ops::Deref for Usage {
 }
 
 #[derive(Default)]
-pub struct Marks(Mutex<SmallVec<[Mark; 1]>>);
+pub struct Marks {
+    all: Mutex<SmallVec<[Mark; 1]>>,
+    /// Twice the step of the last mark, plus one if it wrote. Zero if other streams' work conflicts.
+    latest: AtomicU64,
+}
 
 impl Marks {
+    /// Whether this access in this step has nothing to wait for, and nothing to add.
+    #[inline]
+    pub fn covers(&self, step: u64, access: Access) -> bool {
+        let latest = self.latest.load(Ordering::Acquire);
+        step != 0 && latest / 2 == step && (access == Access::Read || latest % 2 == 1)
+    }
     /// The unfinished steps that an access must come after, on streams other than `own`.
     pub fn conflicts(
         &self,
         access: Access,
         own: Option<&Arc<Timeline>>,
     ) -> SmallVec<[(Arc<Timeline>, u64); 1]> {
-        let conflict = |mark: &Mark| {
-            let step = if access == Access::Write { mark.last_use } else { mark.last_write };
-            let is_own = own.is_some_and(|own| Arc::ptr_eq(own, &mark.timeline));
-            (!is_own && !mark.timeline.has_succeeded(step)).then(|| (mark.timeline.clone(), step))
-        };
-        lock(&self.0).iter().filter_map(conflict).collect()
+        let conflict =
+            |mark: &Mark| mark.conflict(access, own).map(|step| (mark.timeline.clone(), step));
+        lock(&self.all).iter().filter_map(conflict).collect()
     }
 
     pub fn mark(&self, timeline: &Arc<Timeline>, step: u64, access: Access) {
         let last_write = if access == Access::Write { step } else { 0 };
-        let mut marks = lock(&self.0);
+        let mut marks = lock(&self.all);
         if let Some(mark) = marks.iter_mut().find(|mark| Arc::ptr_eq(&mark.timeline, timeline)) {
             (mark.last_use, mark.last_write) =
                 (mark.last_use.max(step), mark.last_write.max(last_write));
-            return;
+        } else {
+            marks.retain(|mark| !mark.timeline.has_succeeded(mark.last_use));
+            marks.push(Mark { timeline: timeline.clone(), last_use: step, last_write });
         }
-        marks.retain(|mark| !mark.timeline.has_succeeded(mark.last_use));
-        marks.push(Mark { timeline: timeline.clone(), last_use: step, last_write });
+        let is_clear = marks.iter().all(|mark| mark.conflict(access, Some(timeline)).is_none());
+        let latest = if is_clear { 2 * step + u64::from(access == Access::Write) } else { 0 };
+        self.latest.store(latest, Ordering::Release);
     }
 
     pub fn is_idle(&self) -> bool {
@@ -100,12 +119,12 @@ impl Marks {
 
     pub fn is_idle_but_for(&self, own: Option<&Arc<Timeline>>) -> bool {
         let is_own = |mark: &Mark| own.is_some_and(|own| Arc::ptr_eq(own, &mark.timeline));
-        lock(&self.0).iter().all(|mark| is_own(mark) || mark.timeline.has_finished(mark.last_use))
+        lock(&self.all).iter().all(|mark| is_own(mark) || mark.timeline.has_finished(mark.last_use))
     }
 
     /// Forgets finished work, and so lets go of its streams. Returns whether that was all.
     pub fn prune(&self) -> bool {
-        let mut marks = lock(&self.0);
+        let mut marks = lock(&self.all);
         marks.retain(|mark| !mark.timeline.has_finished(mark.last_use));
         marks.is_empty()
     }

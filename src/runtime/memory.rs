@@ -6,7 +6,7 @@ use crate::allocation::Allocation;
 use crate::backend::{Direction, Handle, Memory, Rows};
 use crate::context::Context;
 use crate::usage::Access;
-use crate::{Result, Stream, lock, staging};
+use crate::{Result, Stream, lock};
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
@@ -122,6 +122,7 @@ exports! {
         let (target, source) = (check_rows(to, width, height)?, check_rows(from, width, height)?);
         let (context, is_dense) = (stream.context(), height == 1 || (to.pitch, from.pitch) == (width, width));
         let (target_at, source_at, bytes) = (to.address, from.address, width * height);
+        let device = |address| Allocation::borrowed(context, address, bytes);
         if kind != DEVICE_TO_DEVICE {
             stream.refuse_captured_host()?;
         }
@@ -132,10 +133,10 @@ exports! {
                 HOST_TO_DEVICE if waits && source.is_none() => {
                     // Earlier work may still write the source, if Rust code pinned it.
                     stream.synchronize()?;
-                    queue(&stream, |raw| staging::upload(context, raw, target_at, source_at as _, bytes))
+                    Ok(stream.write_bytes(source_at as _, device(target_at).span())?)
                 }
                 DEVICE_TO_HOST if waits && target.is_none() => {
-                    queue(&stream, |raw| staging::download(context, raw, target_at as _, source_at, bytes))
+                    return Ok(stream.read_bytes(device(source_at).span(), Access::Read, target_at as _)?);
                 }
                 _ => queue(&stream, |raw| context.backend.copy(raw, Direction::Any, target_at, source_at, bytes)),
             }

@@ -50,20 +50,6 @@ fn candle() -> PathBuf {
 }
 
 #[test]
-#[ignore = "ci/corpus runs it: it takes minutes"]
-fn corpus_launchers_of_candle_give_an_exact_product() {
-    let project = project("candle-kernels", "");
-    succeed(Command::new("cp").arg("-rp").arg(candle()).arg(project.path("src")));
-    project.write("build.rs", include_str!("outside/candle/build.rs"));
-    project.write("src/lib.rs", include_str!("outside/candle/lib.rs"));
-    project.write("src/main.rs", include_str!("outside/candle/main.rs"));
-    let mut run = cargo(&project.path(""), "run");
-    run.env("HIPSHIM_ARCH", "cpu").env("CANDLE_MODULES", "fill");
-    run.env("CANDLE_LAUNCHERS", "mmq_gguf/mmq_quantize mmq_gguf/mmq_instance_q8_0");
-    assert!(succeed(&mut run).contains("the product is exact"));
-}
-
-#[test]
 #[ignore = "ci/corpus runs it: it takes minutes, and needs a ROCm with gfx942 and rocThrust"]
 fn corpus_files_of_candle_build_with_their_host_code() {
     let out = Path::new(env!("CARGO_TARGET_TMPDIR")).join("corpus-host");

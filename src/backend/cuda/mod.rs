@@ -29,16 +29,19 @@ fn make_current(context: Handle) -> Result<()> {
 
 mod textures;
 
+#[inline]
 fn check(call: &'static str, status: CUresult) -> Result<()> {
-    if status == CUresult::CUDA_SUCCESS {
-        return Ok(());
-    }
+    if status == CUresult::CUDA_SUCCESS { Ok(()) } else { Err(error(call, status)) }
+}
+
+#[cold]
+fn error(call: &'static str, status: CUresult) -> Error {
     let (mut name, mut text) = (null(), null());
     // SAFETY: each call leaves its pointer null or sets it to a static string.
     unsafe {
         sys::cuGetErrorName(status, &raw mut name);
         sys::cuGetErrorString(status, &raw mut text);
-        Err(Error::Driver { call, code: status as u32, name: text_at(name), text: text_at(text) })
+        Error::Driver { call, code: status as u32, name: text_at(name), text: text_at(text) }
     }
 }
 

@@ -17,6 +17,7 @@ pub struct LaunchArgs<'a> {
 }
 
 impl CudaStream {
+    #[inline]
     pub fn launch_builder<'a>(&'a self, func: &'a CudaFunction) -> LaunchArgs<'a> {
         LaunchArgs { stream: self, func, arguments: ArgumentList::default(), event_flags: None }
     }

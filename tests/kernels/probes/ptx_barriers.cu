@@ -29,7 +29,8 @@ PROBE(ptx_barriers) {
   }
   EXACT(sum)
 
-  PTX("{ .reg .pred p; setp.lt.u32 p, %1, 99; bar.red.popc.u32 %0, %2, 64, p; }", u32, "r"(thread()), "r"(5 + half))
+  PTX("{ .reg .pred p; setp.lt.u32 p, %1, 99; bar.red.popc.u32 %0, %2, 64, p; }", u32,
+      "r"(thread()), "r"(5 + half))
   TRUTH("setp.lt.u32 q, %1, 99; bar.red.and.pred p, %2, 64, q;", "r"(thread()), "r"(5 + half))
   TRUTH("setp.lt.u32 q, %1, 99; barrier.red.or.pred p, %2, 64, q;", "r"(thread()), "r"(5 + half))
 }

@@ -24,7 +24,8 @@ static HIPSHIM_DEVICE_INLINE void clear_meetings() {
 }
 
 HIPSHIM_DEVICE Meeting look_at(u64* meeting) {
-  return bit_cast<Meeting>(__hip_atomic_load(meeting, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP));
+  return bit_cast<Meeting>(
+      __hip_atomic_load(meeting, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP));
 }
 
 /// As in PTX, a warp counts as 32 threads however many are active. Returns the meeting's round.
@@ -38,8 +39,10 @@ HIPSHIM_DEVICE u32 arrive(u64* meeting, u32 count, bool truth) {
       const Meeting old = bit_cast<Meeting>(seen);
       const u16 threads = old.threads + 32, sum = old.truths + truths;
       round = old.round;
-      next = bit_cast<u64>(threads < count ? Meeting{threads, sum, old.round, old.outcome} : Meeting{0, 0, u16(round + 1), sum});
-    } while (!__hip_atomic_compare_exchange_strong(meeting, &seen, next, __ATOMIC_RELAXED, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP));
+      next = bit_cast<u64>(threads < count ? Meeting{threads, sum, old.round, old.outcome}
+                                           : Meeting{0, 0, u16(round + 1), sum});
+    } while (!__hip_atomic_compare_exchange_strong(meeting, &seen, next, __ATOMIC_RELAXED,
+                                                   __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP));
   }
   return detail::shuffle(round, leader, 32);
 }
@@ -52,7 +55,8 @@ HIPSHIM_DEVICE u32 meet(u32 number, u32 count, bool truth) {
   const bool is_half_wave = HIPSHIM_WAVE_SIZE == 64 && __popcll(detail::wave_ballot(true)) <= 32;
   for (u32 looks = 0; look_at(meeting).round == round; ++looks) {
     if (is_half_wave && looks == 1 << 26)
-      __assert_fail("the two warps of a 64-lane wave do not wait for each other", "inline PTX", 0, "bar");
+      __assert_fail("the two warps of a 64-lane wave do not wait for each other", "inline PTX", 0,
+                    "bar");
     __builtin_amdgcn_s_sleep(1);
   }
   __threadfence_block();
@@ -68,7 +72,8 @@ HIPSHIM_INSTRUCTION T do_bar(u32, bool truth) {
 }
 
 HIPSHIM_INSTRUCTION void do_bar(u32 number, u32 count) {
-  HIPSHIM_HAS("arrive") ? arrive(meetings() + number % 16, count, false) : meet(number, count, false);
+  HIPSHIM_HAS("arrive") ? arrive(meetings() + number % 16, count, false)
+                        : meet(number, count, false);
 }
 HIPSHIM_INSTRUCTION T do_bar(u32 number, u32 count, bool truth) {
   return HIPSHIM_HAS("and") ? !meet(number, count, !truth) : meet(number, count, truth);

@@ -18,7 +18,9 @@ template <class M, class T> HIPSHIM_DEVICE_INLINE auto source_number(T x) {
 
 template <class M> HIPSHIM_DEVICE_INLINE tf32 nearest_tf32(float x) {
   const u32 odd = bit_cast<u32>(x) >> 13 & 1;
-  return {detail::round_to_tf32(x, HIPSHIM_HAS("rna") ? 0x1000 : HIPSHIM_HAS("rn") ? 0xfff + odd : 0)};
+  return {detail::round_to_tf32(x, HIPSHIM_HAS("rna")  ? 0x1000
+                                   : HIPSHIM_HAS("rn") ? 0xfff + odd
+                                                       : 0)};
 }
 
 template <class M, class T, class Number> HIPSHIM_DEVICE_INLINE T to_float(Number x) {

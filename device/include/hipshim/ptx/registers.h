@@ -80,7 +80,8 @@ constexpr bool is_spliceable(const char* text, const char* list, int most) {
   if (*text && *text != '.') return false;
   for (int dots = 1; spliced_word(text, dots); ++dots) {
     int place = 1;
-    while (spliced_word(list, place) && spliced_word(list, place) != spliced_word(text, dots)) ++place;
+    while (spliced_word(list, place) && spliced_word(list, place) != spliced_word(text, dots))
+      ++place;
     if (!spliced_word(list, place) || dots > most) return false;
   }
   return true;
