@@ -186,7 +186,8 @@ impl Device {
     ///
     /// # Safety
     ///
-    /// The code must be whole, since drivers read it without knowing its length.
+    /// The code must be a compiler's output, since drivers trust it. It is an error if it is cut short,
+    /// or for another GPU.
     pub unsafe fn load_code_object(&self, code: &[u8]) -> Result<Module> {
         // SAFETY: by the caller's promise.
         unsafe { Module::foreign(self.context(), code) }

@@ -16,6 +16,7 @@ pub mod cudarc;
 mod device;
 mod error;
 mod event;
+mod foreign;
 mod function;
 mod gather;
 mod graph;

@@ -5,7 +5,7 @@ use crate::backend::Handle;
 use crate::context::{Context, Resource};
 use crate::image::{self, Code};
 use crate::usage::Usage;
-use crate::{DeviceKind, Error, Function, Image, Result, lock};
+use crate::{DeviceKind, Error, Function, Image, Result, foreign, lock};
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ffi::CString;
@@ -178,16 +178,10 @@ impl Module {
 
     /// # Safety
     ///
-    /// `code` must be whole.
+    /// `code` must be a compiler's output, whole or cut short.
     pub(crate) unsafe fn foreign(context: &'static Context, code: &[u8]) -> Result<Self> {
-        if context.info().kind == DeviceKind::Cpu {
-            return Err(Error::NoCode(
-                "the CPU device runs no GPU code objects; build the source with hipshim-build"
-                    .into(),
-            ));
-        }
         let unit = Unit::new(context, None, None, code.to_vec().into());
-        unit.handle()?;
+        foreign::load_checked(context.info(), code, || unit.handle())?;
         Ok(Self::of(context, vec![unit]))
     }
 
@@ -293,7 +287,7 @@ impl Module {
             (None, Some(cause)) => Err(Error::NoCode(format!(
                 "`{}` cannot run on {}: {cause}",
                 kernel.name,
-                if units[unit].context.info().kind == crate::DeviceKind::Cpu {
+                if units[unit].context.info().kind == DeviceKind::Cpu {
                     "the CPU device"
                 } else {
                     "this GPU"

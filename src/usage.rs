@@ -105,7 +105,10 @@ impl Marks {
             (mark.last_use, mark.last_write) =
                 (mark.last_use.max(step), mark.last_write.max(last_write));
         } else {
-            marks.retain(|mark| !mark.timeline.has_succeeded(mark.last_use));
+            // A stream's failure matters for as long as what it wrote does.
+            marks.retain(|Mark { timeline, last_use, last_write }| {
+                !(timeline.has_finished(*last_use) && timeline.has_succeeded(*last_write))
+            });
             marks.push(Mark { timeline: timeline.clone(), last_use: step, last_write });
         }
         let is_clear = marks.iter().all(|mark| mark.conflict(access, Some(timeline)).is_none());

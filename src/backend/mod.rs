@@ -7,6 +7,8 @@
 mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
+#[cfg(all(test, feature = "cpu"))]
+mod failing;
 #[cfg(test)]
 mod recorder;
 #[cfg(all(feature = "rocm", not(doc)))]

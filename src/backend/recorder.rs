@@ -203,6 +203,21 @@ fn the_host_waits_for_the_copies_that_conflict() -> Result<()> {
 
     pinned.as_mut_slice()?;
     stream.memcpy_htod(&[1], &mut buffer)?;
-    assert_eq!(log.take(), "wait 1, copy 1, mark 1");
+    assert_eq!(log.take(), "wait 1, copy 1");
+    Ok(())
+}
+
+#[test]
+fn repeated_work_still_sees_what_other_streams_did_meanwhile() -> Result<()> {
+    let (device, log) = open()?;
+    let (first, second) = (device.default_stream(), device.new_stream()?);
+    let (mut shared, mut copy) = (first.alloc_zeros::<u8>(1)?, second.alloc_zeros::<u8>(1)?);
+    log.take();
+    for _ in 0..2 {
+        (0..2).try_for_each(|_| first.memset_zeros(&mut shared))?;
+        (0..2).try_for_each(|_| second.memcpy_dtod(&shared, &mut copy))?;
+    }
+    let round = "zero 1, zero 1, mark 1, follow 2, copy 2, copy 2";
+    assert_eq!(log.take(), format!("{round}, mark 2, follow 1, {round}"));
     Ok(())
 }

@@ -10,7 +10,7 @@ use crate::{
 };
 use std::mem::MaybeUninit;
 
-mod compiled {
+pub mod compiled {
     crate::include_kernels!("builtin");
 }
 

@@ -5,6 +5,11 @@ use crate::{DeviceKind, Error, Image, Module, Result};
 use std::ffi::CString;
 use std::path::PathBuf;
 
+/// cudarc has the same names here too.
+pub mod safe {
+    pub use super::*;
+}
+
 #[derive(Clone)]
 pub struct Ptx(Kind);
 
@@ -45,7 +50,7 @@ impl Ptx {
                     context.info()
                 )));
             }
-            // SAFETY: as in cudarc, whoever supplies a binary vouches that it is whole.
+            // SAFETY: as in cudarc, whoever supplies a binary vouches that a compiler wrote it.
             unsafe { Module::foreign(context, code) }
         };
         match &self.0 {

@@ -18,7 +18,7 @@ mod linked {
 crate::tests! {
     All: values_arrive_whole pointers_have_their_spellings every_kind_of_kernel_is_typed variables_are_in_stream_order
         a_module_lists_its_contents a_launch_by_name_is_checked a_kernel_that_the_target_lacks_is_an_error
-        linked_files_share_functions_and_variables code_from_elsewhere_loads;
+        linked_files_share_functions_and_variables;
 }
 
 const ONE: LaunchConfig = LaunchConfig::new(1, 1);
@@ -210,32 +210,5 @@ fn linked_files_share_functions_and_variables(device: &Device) -> Result<()> {
         stream.clone_dtoh(&out)?,
         [210, 220, if device.info().kind == DeviceKind::Cuda { 2 } else { -1 }]
     );
-    Ok(())
-}
-
-/// On AMD that is the bundle that `hipshim cc --genco` writes.
-fn code_from_elsewhere_loads(device: &Device) -> Result<()> {
-    let (stream, info) = (device.default_stream(), device.info());
-    let code = if info.kind == DeviceKind::Rocm {
-        let (mut build, scratch) = (hipshim_build::Build::new(), tempfile::tempdir().unwrap());
-        build
-            .file("kernels/more_bindings.cu")
-            .targets([&info.target])
-            .out_dir(scratch.path())
-            .try_bundle()
-            .unwrap()
-    } else {
-        kernels::IMAGE.code(&info.target).last().unwrap().1.to_vec()
-    };
-    // SAFETY: the code is whole.
-    let module = unsafe { device.load_code_object(&code) };
-    if info.kind == DeviceKind::Cpu {
-        assert_error(module, &["runs no GPU code objects"]);
-        return Ok(());
-    }
-    let (origin, mut out) = (module?.load_function("origin")?, stream.alloc_zeros::<i32>(1)?);
-    // SAFETY: the kernel writes one element.
-    unsafe { stream.launch_builder(&origin).arg(&mut out).launch(ONE) }?;
-    assert_eq!(stream.ldg(&out, 0)?, 2);
     Ok(())
 }

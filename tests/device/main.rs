@@ -6,8 +6,10 @@
 mod bindings;
 mod corpus;
 mod faults;
+mod foreign;
 mod gather;
 mod generated;
+mod hardship;
 mod language;
 mod ldg;
 mod memory;
@@ -29,18 +31,22 @@ mod reference;
 use hipshim::{Device, DeviceKind, Result};
 use libtest_mimic::{Arguments, Trial};
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// The devices on which a test means something.
 #[derive(Clone, Copy)]
 enum Scope {
     All,
     Cpu,
+    Gpu,
     /// All that build the HIP dialect.
     Hip,
     /// Those that schedule a warp's threads apart.
     NotAmd,
     /// All, unless inputs must be small.
     Large,
+    LargeGpu,
     /// All but `cpu:wave32`, if the build had the corpus.
     Corpus,
     /// Those that can claim an old toolkit, if the build had the corpus.
@@ -70,6 +76,27 @@ fn random<T: bytemuck::Pod>(len: usize, seed: u64) -> Vec<T> {
     values
 }
 
+fn is_small() -> bool {
+    std::env::var_os("HIPSHIM_TEST_SMALL").is_some()
+}
+
+/// Runs the test of this name alone, for one that measures the process or stops its device.
+fn in_own_process(device: &Device, name: &str, test: impl FnOnce() -> Result<()>) -> Result<()> {
+    const MARK: &str = "HIPSHIM_TEST_ALONE";
+    if std::env::var_os(MARK).is_some() {
+        return test();
+    }
+    let info = device.info();
+    let device =
+        if info.kind == DeviceKind::Cpu { info.target.clone() } else { info.kind.to_string() };
+    let mut command = std::process::Command::new(std::env::current_exe().unwrap());
+    let output =
+        command.env(MARK, "1").args(["--exact", &format!("{device}::{name}")]).output().unwrap();
+    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert!(output.status.success() && text.contains(" 1 passed"), "{}\n{text}", output.status);
+    Ok(())
+}
+
 fn open(name: &str) -> Result<Device> {
     match name {
         "rocm" => Device::rocm(0),
@@ -83,7 +110,9 @@ fn main() -> ExitCode {
         bindings::TESTS,
         corpus::TESTS,
         faults::TESTS,
+        foreign::TESTS,
         gather::TESTS,
+        hardship::TESTS,
         generated::TESTS,
         language::TESTS,
         ldg::TESTS,
@@ -98,47 +127,64 @@ fn main() -> ExitCode {
         textures::TESTS,
     ];
     let pinned = std::env::var("HIPSHIM_DEVICE").unwrap_or_default();
-    let is_small = std::env::var_os("HIPSHIM_TEST_SMALL").is_some();
     let devices = [
         ("cpu:wave64", DeviceKind::Cpu),
         ("cpu:wave32", DeviceKind::Cpu),
         ("rocm", DeviceKind::Rocm),
         ("cuda", DeviceKind::Cuda),
     ];
-    let (mut trials, mut summary) = (Vec::new(), String::new());
+    let (mut trials, mut tallies) = (Vec::new(), Vec::new());
     for (device, kind) in devices.into_iter().filter(|(name, _)| name.starts_with(&pinned)) {
         let is_required = !pinned.is_empty()
             || device == "cpu:wave64"
             || (device == "rocm" && std::path::Path::new("/dev/kfd").exists());
-        let opened = open(device);
-        summary += &opened.as_ref().map_or_else(
-            |error| format!("{device}: not run: {error}\n"),
-            |found| format!("{device}: {found}\n"),
-        );
+        let (opened, outcomes, mut skipped) =
+            (open(device), Arc::new([0, 0].map(AtomicUsize::new)), 0);
         for &(name, scope, test) in all.concat().iter() {
             let applies = match scope {
                 Scope::Cpu => kind == DeviceKind::Cpu,
+                Scope::Gpu | Scope::LargeGpu => kind != DeviceKind::Cpu,
                 Scope::Hip | Scope::Pycuda => kind != DeviceKind::Cuda,
                 Scope::NotAmd => kind != DeviceKind::Rocm,
                 Scope::Corpus => device != "cpu:wave32",
                 Scope::All | Scope::Large => true,
             };
             let is_skipped = match scope {
-                Scope::Large if is_small => true,
+                Scope::Large | Scope::LargeGpu if is_small() => true,
                 Scope::Corpus | Scope::Pycuda if option_env!("HIPSHIM_CORPUS").is_none() => true,
                 _ => opened.is_err() && !is_required,
             };
+            let outcomes = outcomes.clone();
             let trial =
                 Trial::test(format!("{device}{}", name.trim_start_matches("device")), move || {
-                    Ok(test(&open(device)?)?)
+                    let [started, passed] = &*outcomes;
+                    started.fetch_add(1, Relaxed);
+                    test(&open(device)?)?;
+                    passed.fetch_add(1, Relaxed);
+                    Ok(())
                 });
+            skipped += usize::from(applies && is_skipped);
             trials.extend(applies.then_some(trial.with_ignored_flag(is_skipped)));
         }
+        let found = opened.map_or_else(|error| error.to_string(), |found| found.to_string());
+        tallies.push((device, outcomes, skipped, found));
     }
     assert!(!trials.is_empty(), "HIPSHIM_DEVICE names no device");
     let arguments = Arguments::from_args();
-    if !arguments.list {
-        eprint!("{summary}");
+    let conclusion = libtest_mimic::run(&arguments, trials);
+
+    let mut summary = String::new();
+    for (device, outcomes, skipped, found) in tallies.into_iter().filter(|_| !arguments.list) {
+        let [started, passed] = outcomes.each_ref().map(|count| count.load(Relaxed));
+        summary += &format!(
+            "{device}: {passed} passed, {} failed, {skipped} skipped. {found}\n",
+            started - passed
+        );
     }
-    libtest_mimic::run(&arguments, trials).exit_code()
+    eprint!("{summary}");
+    // `ci/test` repeats it at its end.
+    if let Some(path) = std::env::var_os("HIPSHIM_TEST_SUMMARY").filter(|_| !arguments.exact) {
+        std::fs::write(path, summary).unwrap();
+    }
+    conclusion.exit_code()
 }

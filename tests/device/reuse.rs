@@ -5,7 +5,8 @@ use hipshim::{Device, Result};
 
 crate::tests! {
     All: a_kept_block_waits_for_its_last_work copies_of_every_size_are_whole an_upload_is_done_with_its_slice
-        a_graph_keeps_its_buffers_and_its_order a_capture_refuses_host_memory buffers_cross_devices;
+        a_graph_keeps_its_buffers_and_its_order a_capture_refuses_host_memory buffers_cross_devices
+        small_uploads_need_no_wait_between_them;
 }
 
 fn a_kept_block_waits_for_its_last_work(device: &Device) -> Result<()> {
@@ -26,7 +27,7 @@ fn a_kept_block_waits_for_its_last_work(device: &Device) -> Result<()> {
 
 fn copies_of_every_size_are_whole(device: &Device) -> Result<()> {
     let stream = device.new_stream()?;
-    let most = if std::env::var_os("HIPSHIM_TEST_SMALL").is_some() { 22 } else { 27 };
+    let most = if crate::is_small() { 22 } else { 27 };
     for len in (0..most).step_by(2).map(|bits| (1 << bits) + bits) {
         let values = random::<u8>(len, len as u64);
         let (buffer, mut back) = (stream.clone_htod(&values)?, vec![0; len]);
@@ -81,5 +82,18 @@ fn buffers_cross_devices(device: &Device) -> Result<()> {
     let values = random::<u16>(70_001, 1);
     let far = there.clone_dtod(&here.clone_htod(&values)?)?;
     assert!(here.clone_dtoh(&here.clone_dtod(&far)?)? == values);
+    Ok(())
+}
+
+fn small_uploads_need_no_wait_between_them(device: &Device) -> Result<()> {
+    let (streams, count) =
+        ([device.new_stream()?, device.new_stream()?], if crate::is_small() { 30 } else { 300 });
+    // One stream fills the pinned memory for such copies, and then two do.
+    let upload = |round: usize| {
+        streams[usize::from(round > count / 2) * (round % 2)].clone_htod(&vec![round; 40_000])
+    };
+    for (round, buffer) in (0..count).map(upload).collect::<Result<Vec<_>>>()?.iter().enumerate() {
+        assert!(streams[0].clone_dtoh(buffer)?.iter().all(|&it| it == round), "{round}");
+    }
     Ok(())
 }

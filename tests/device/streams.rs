@@ -6,19 +6,18 @@ use hipshim::{Buffer, Device, DeviceKind, LaunchConfig, Result, Stream};
 crate::tests! {
     All: a_reader_waits_for_a_writer_on_another_stream a_writer_waits_for_a_reader_on_another_stream
         a_dropped_buffer_lasts_for_its_queued_work a_pinned_source_waits_for_its_copy events_keep_order_and_time
-        threads_share_a_device;
+       ;
 }
 
 const LEN: u32 = 64;
 
-fn counting() -> Vec<u32> {
+pub fn counting() -> Vec<u32> {
     (0..LEN).collect()
 }
 
 /// Queues a copy that reads its source only after some milliseconds.
-fn slow_copy(kernels: &Kernels, stream: &Stream, from: &Buffer<u32>) -> Result<Buffer<u32>> {
-    let is_small = std::env::var_os("HIPSHIM_TEST_SMALL").is_some()
-        || stream.device_info().kind == DeviceKind::Cpu;
+pub fn slow_copy(kernels: &Kernels, stream: &Stream, from: &Buffer<u32>) -> Result<Buffer<u32>> {
+    let is_small = crate::is_small() || stream.device_info().kind == DeviceKind::Cpu;
     let mut to = stream.alloc_zeros(LEN as usize)?;
     // SAFETY: each thread copies one element.
     unsafe {
@@ -86,31 +85,4 @@ fn events_keep_order_and_time(device: &Device) -> Result<()> {
     assert!(end.is_complete()?);
     assert!(start.elapsed_ms(&end)? > 0.);
     Ok(())
-}
-
-fn threads_share_a_device(device: &Device) -> Result<()> {
-    let (kernels, shared) = (Kernels::load(device)?, device.default_stream());
-    let x = shared.clone_htod(&[1f32; 300])?;
-    let work = |number: usize| {
-        let stream = if number.is_multiple_of(2) { shared.clone() } else { device.new_stream()? };
-        let mut y = stream.alloc_zeros(300)?;
-        for _ in 0..5 {
-            // SAFETY: the kernel stays below `n`.
-            unsafe {
-                kernels.saxpy.launch(
-                    &stream,
-                    LaunchConfig::new(5, 64),
-                    (300, number as f32, &x, &mut y),
-                )
-            }?;
-        }
-        assert_eq!(stream.clone_dtoh(&y)?, [5. * number as f32; 300]);
-        Ok(())
-    };
-    std::thread::scope(|scope| {
-        [0, 1, 2, 3]
-            .map(|number| scope.spawn(move || work(number)))
-            .into_iter()
-            .try_for_each(|thread| thread.join().unwrap())
-    })
 }

@@ -96,3 +96,5 @@ extern "C" __global__ void slowly_copy(const unsigned* from, unsigned* to, unsig
   for (unsigned round = 0; round < rounds; ++round) noise = (noise * noise + round) | 1;
   to[threadIdx.x] = from[threadIdx.x * (noise & 1)];
 }
+
+extern "C" __global__ void trap(int*) { __trap(); }

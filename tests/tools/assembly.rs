@@ -34,3 +34,26 @@ fn an_error_after_ptx_has_its_own_line() {
     let log = project.build("gfx90a").file(source).try_compile("k").unwrap_err().to_string();
     assert!(log.contains("k.cu:5:3: error"), "{log}");
 }
+
+#[test]
+fn what_a_counted_barrier_or_a_spliced_text_cannot_do_is_refused() {
+    let project = Project::new();
+    let log = |text: &str| {
+        project
+            .build("gfx90a")
+            .file(project.write("k.cu", text))
+            .rdc(true)
+            .try_compile("k")
+            .unwrap_err()
+            .to_string()
+    };
+    let linked = log(r#"__global__ void k() { asm volatile("bar.sync 1, 64;"); }"#);
+    assert!(linked.contains("k.cu:1: inline PTX: `bar.sync` with a thread count"), "{linked}");
+    let spliced = log(
+        r#"constexpr char ODD[] = ".odd"; __global__ void k(float* x) { asm("add%1.f32 %0, %0, %0;" : "+f"(*x) : "C"(ODD)); }"#,
+    );
+    assert!(
+        spliced.contains("k.cu:1:") && spliced.contains("only modifiers among .rn.rz"),
+        "{spliced}"
+    );
+}

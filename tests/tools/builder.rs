@@ -202,3 +202,48 @@ fn cudas_identity_is_set_for_a_build_or_for_a_file() {
         &["other.cu", "not a source of this build"],
     );
 }
+
+#[test]
+fn odd_names_and_target_lists_give_bindings() {
+    let project = Project::new();
+    let kernels = ["type", "match", "self", "Self", "crate", "gen"]
+        .map(|name| format!("extern \"C\" __global__ void {name}(int* fn) {{}}\n"));
+    project.write("src/one/K.CU", kernels.concat() + KERNEL);
+    project.write("src/two \"quoted\"/K.CU", KERNEL);
+    project.write("src/K.HIP", "__global__ void in_hip() {}");
+    let rust = project
+        .build(" gfx90a:xnack-; gfx1030 cpu")
+        .dir(project.path("src"))
+        .try_compile("k")
+        .unwrap();
+    let text = fs::read_to_string(&rust).unwrap();
+    assert_eq!(
+        (text.matches("include_bytes!").count(), text.matches("target: \"gfx90a:xnack-\"").count()),
+        (9, 3)
+    );
+    let members = std::collections::BTreeSet::from_iter(
+        text.lines()
+            .filter(|it| it.contains(": ::hipshim::Kernel<"))
+            .map(|it| it.split(':').next()),
+    );
+    assert_eq!(members.len(), 9, "{members:?}");
+    // rustfmt parses it, so no name is a bare keyword.
+    crate::succeed(
+        std::process::Command::new("rustfmt").args(["--edition=2024", "--emit=stdout"]).arg(rust),
+    );
+}
+
+#[test]
+fn a_macro_may_have_a_name_that_the_prelude_uses() {
+    let project = Project::new();
+    let source = project.write(
+        "k.cu",
+        "__global__ void k(T* x) { static_assert(N == 3); asm(\"trap;\"); assert(!*x); }",
+    );
+    for flag in ["-O3", "-fno-rtti"] {
+        let mut build = project.build("gfx90a,cpu");
+        build.file(&source).flag(flag).define("T", "float").define("N", "3").define("NDEBUG", None);
+        let code = fs::read(&embedded(&build.try_compile("k").unwrap())[0]).unwrap();
+        assert!(!String::from_utf8_lossy(&code).contains("Assertion"));
+    }
+}

@@ -2,10 +2,12 @@
 
 mod assembly;
 mod builder;
+mod caches;
 mod config;
 mod corpus;
 mod coverage;
 mod disassembly;
+mod hip_sys;
 mod host;
 mod packages;
 mod ports;

@@ -1,23 +1,18 @@
-//! A crate outside the checkout, on the archives that `cargo package` writes.
+//! Crates outside the checkout, on the archives that `cargo package` writes and on a git URL.
 
 use crate::{Project, outcome, repository, succeed};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
-const MANIFEST: &str = r#"
-[package]
-name = "outside"
-edition = "2024"
-
-[dependencies]
-hipshim = { path = "hipshim-VERSION" }
-
-[build-dependencies]
-hipshim-build = "VERSION"
-
-[patch.crates-io]
-hipshim-build = { path = "hipshim-build-VERSION" }
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+const KERNELS: &str = r#"
+extern "C" __global__ void saxpy(int n, float a, const float* x, float* y) {
+  if (threadIdx.x < n) y[threadIdx.x] SIGN a * x[threadIdx.x];
+}
+static __global__ void own(float a, const float* x, float* y) { y[threadIdx.x] SIGN a * x[threadIdx.x]; }
+extern "C" void NAME(float a, const float* x, float* y) { own<<<1, 3>>>(a, x, y); }
 "#;
+const PRINTED: &str = "5 3 [2.0, 4.0, 6.0]\n[-91.0, -182.0, -273.0]\n";
 
 pub fn cargo(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO"));
@@ -27,64 +22,141 @@ pub fn cargo(folder: &Path, arguments: &str) -> Command {
     command
         .env("HIPSHIM_ARCH", "gfx90a,cpu")
         .env("HIPSHIM_DEVICE", "cpu")
-        .args(arguments.split(' '));
+        .env("CARGO_PROFILE_DEV_DEBUG", "false");
+    command.args(arguments.split(' '));
     command
 }
 
-/// The examples in the cudarc crate, as Cargo downloaded it.
-pub fn cudarcs_examples() -> PathBuf {
-    let metadata = succeed(&mut cargo(repository(), "metadata --format-version=1 --all-features"));
-    let manifest = metadata
-        .split('"')
-        .find(|text| text.contains("/cudarc-") && text.ends_with("/Cargo.toml"))
-        .unwrap();
-    Path::new(manifest).with_file_name("examples")
+/// Writes a program and its library, whose manifests give hipshim's crates this `origin`.
+fn write_example(project: &Project, name: &str, origin: &str) {
+    for (folder, name, sign, launcher) in
+        [("", name, "+=", "add"), ("library/", "library", "-=", "subtract")]
+    {
+        let library = if folder.is_empty() { "library.path = 'library'" } else { "" };
+        project.write(
+            &format!("{folder}Cargo.toml"),
+            format!("package = {{ name = '{name}', edition = '2024' }}\nbuild-dependencies.hipshim-build = {origin}\n[dependencies]\nhipshim = {origin}\n{library}"),
+        );
+        project.write(
+            &format!("{folder}kernels/saxpy.cu"),
+            KERNELS.replace("SIGN", sign).replace("NAME", launcher),
+        );
+        project.write(
+            &format!("{folder}build.rs"),
+            r#"fn main() { hipshim_build::Build::new().file("kernels/saxpy.cu").host_code(true).compile("kernels"); }"#,
+        );
+    }
+    project.write("library/src/lib.rs", r#"hipshim::include_kernels!("kernels");"#);
+    project.write("src/main.rs", include_str!("outside/example.rs"));
+    project.write("Cargo.lock", std::fs::read(repository().join("Cargo.lock")).unwrap());
+}
+
+fn install_and_use_the_command(project: &Project, origin: &str) {
+    succeed(&mut cargo(&project.path(""), &format!("install --debug --root installed {origin}")));
+    project.write(
+        "hello.cu",
+        "__global__ void k() { printf(\"%d\", warpSize); }\nint main() { k<<<1, 1>>>(); }",
+    );
+    let mut run = Command::new(project.path("installed/bin/hipshim"));
+    assert_eq!(
+        succeed(run.env("HIPSHIM_DEVICE", "cpu").arg("run").arg(project.path("hello.cu"))),
+        "32"
+    );
+}
+
+fn starts_on_other_hosts(project: &Project, program: &Path) {
+    let source = project.write("hosts.c", include_str!("outside/hosts.c"));
+    let library = |name: &str, macro_flag| {
+        let path = project.write(name, "");
+        succeed(
+            Command::new("cc")
+                .args(["-shared", "-fPIC", macro_flag])
+                .arg(&source)
+                .arg("-o")
+                .arg(&path),
+        );
+        path
+    };
+    let needed = succeed(Command::new("ldd").arg(program));
+    assert!(["libamd", "libhsa", "libclang"].iter().all(|name| !needed.contains(name)), "{needed}");
+    let run =
+        |name, value| outcome(Command::new(program).env_remove("HIPSHIM_DEVICE").env(name, value));
+
+    let (is_well, text) = run("LD_PRELOAD", library("hide.so", "-DHIDES_HIP"));
+    assert!(
+        is_well && text.starts_with(PRINTED) && text.contains("(libamdhip64) was not found"),
+        "{text}"
+    );
+    library("newer/lib/libamdhip64.so", "-DIS_HIP");
+    let (is_well, text) = run("HIP_PATH", project.path("newer"));
+    assert!(
+        is_well && text.contains("hipGetDeviceCount failed with hipErrorInvalidTexture (914)"),
+        "{text}"
+    );
 }
 
 #[test]
-fn it_runs_someone_elses_kernel_and_refuses_wrong_launches() {
-    let (project, version) = (Project::new(), env!("CARGO_PKG_VERSION"));
+fn the_archives_serve_a_new_crate_and_install_the_command() {
+    let project = Project::new();
     let root = project.path("");
-    succeed(
-        cargo(
-            repository(),
-            "package --allow-dirty --no-verify --exclude-lockfile -p hipshim-build -p hipshim",
-        )
-        .env("CARGO_TARGET_DIR", &root),
-    );
-    for name in ["hipshim", "hipshim-build"] {
+    let package = "package --allow-dirty --no-verify --exclude-lockfile -p hipshim-build -p hipshim -p hipshim-cli";
+    succeed(cargo(repository(), package).env("CARGO_TARGET_DIR", &root));
+    for name in ["hipshim", "hipshim-build", "hipshim-cli"] {
+        let folder = project.path(&format!("crates/{name}"));
+        std::fs::create_dir_all(&folder).unwrap();
+        let archive = project.path(&format!("package/{name}-{VERSION}.crate"));
         succeed(
             Command::new("tar")
-                .current_dir(&root)
-                .arg("xmf")
-                .arg(format!("package/{name}-{version}.crate")),
+                .current_dir(&folder)
+                .args(["--strip-components=1", "-xmf"])
+                .arg(archive),
+        );
+        assert!(
+            ["LICENSE-MIT", "LICENSE-APACHE", "README.md"]
+                .iter()
+                .all(|it| folder.join(it).is_file()),
+            "{name}"
         );
     }
-    project.write("Cargo.toml", MANIFEST.replace("VERSION", version));
-    project.write("Cargo.lock", std::fs::read(repository().join("Cargo.lock")).unwrap());
-    project.write(
-        "build.rs",
-        format!(
-            "fn main() {{ hipshim_build::Build::new().file({:?}).compile(\"kernels\"); }}",
-            cudarcs_examples().join("sin.cu")
-        ),
+    project.write(".cargo/config.toml", "[patch.crates-io]\nhipshim.path = 'crates/hipshim'\nhipshim-build.path = 'crates/hipshim-build'");
+    write_example(&project, "from-archives", &format!("'{VERSION}'"));
+    assert!(succeed(&mut cargo(&root, "run")).starts_with(PRINTED));
+    starts_on_other_hosts(
+        &project,
+        &Path::new(env!("CARGO_TARGET_TMPDIR")).join("outside/debug/from-archives"),
     );
-    project.write("src/main.rs", include_str!("outside/main.rs"));
-    let printed = succeed(&mut cargo(&root, "run"));
-    assert!(printed.contains("[0.8415, 0.9093, 0.1411]"), "{printed}");
 
     let mistakes = [
         ("wrong_type", "Pointee == f32"),
         ("swapped", "a kernel parameter `i32` does not take `&Buffer<f32>`"),
-        ("wrong_count", "the kernel takes `(MutPtr<f32>, ConstPtr<f32>, i32)`"),
+        ("wrong_count", "the kernel takes `(i32, f32, ConstPtr<f32>, MutPtr<f32>)`"),
         ("shared_view", "is shared, but the kernel's parameter is not `const`"),
-        (
-            "same_buffer",
-            "cannot borrow `output` as immutable because it is also borrowed as mutable",
-        ),
+        ("same_buffer", "cannot borrow `y` as mutable because it is also borrowed as immutable"),
     ];
     for (mistake, message) in mistakes {
         let (compiles, log) = outcome(&mut cargo(&root, &format!("rustc -- --cfg {mistake}")));
         assert!(!compiles && log.contains(message), "{mistake}: {log}");
     }
+    install_and_use_the_command(&project, "--config .cargo/config.toml --path crates/hipshim-cli");
+}
+
+#[test]
+fn a_git_url_serves_a_new_crate_and_installs_the_command() {
+    let (project, remote) = (Project::new(), Project::new());
+    // The working tree is committed elsewhere, so that the test sees changes that are not committed here.
+    for arguments in [
+        "init --quiet",
+        "add --all",
+        "-c user.name=test -c user.email= -c commit.gpgsign=false commit --quiet -m tree",
+    ] {
+        let mut git = Command::new("git");
+        git.current_dir(repository())
+            .env("GIT_DIR", remote.path(".git"))
+            .env("GIT_WORK_TREE", repository());
+        succeed(git.args(arguments.split(' ')));
+    }
+    let url = format!("file://{}", remote.path(".git").display());
+    write_example(&project, "from-git", &format!("{{ git = '{url}' }}"));
+    assert!(succeed(&mut cargo(&project.path(""), "run")).starts_with(PRINTED));
+    install_and_use_the_command(&project, &format!("--locked --git {url} hipshim-cli"));
 }

@@ -1,10 +1,18 @@
 //! Other people's crates and programs, ported as the porting guide says.
 
-use crate::packages::{cargo, cudarcs_examples};
+use crate::packages::cargo;
 use crate::{Project, outcome, repository, succeed};
 use hipshim_build::Build;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+/// The examples in the cudarc crate, as Cargo downloaded it.
+fn cudarcs_examples() -> PathBuf {
+    let metadata = succeed(&mut cargo(repository(), "metadata --format-version=1 --all-features"));
+    let manifest =
+        metadata.split('"').find(|text| text.contains("/cudarc-") && text.ends_with("/Cargo.toml"));
+    Path::new(manifest.unwrap()).with_file_name("examples")
+}
 
 fn project(name: &str, features: &str) -> Project {
     let (project, root) = (Project::new(), repository());

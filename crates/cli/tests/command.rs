@@ -1,5 +1,6 @@
 //! The command, as a user runs it.
 
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::Command;
 
@@ -55,7 +56,7 @@ fn doctor_names_what_is_missing_and_the_fix() {
 fn hip_path_comes_before_the_search_path() {
     let root = tempfile::tempdir().unwrap();
     std::fs::create_dir(root.path().join("bin")).unwrap();
-    std::os::unix::fs::symlink("/bin/false", root.path().join("bin/hipcc")).unwrap();
+    symlink("/bin/false", root.path().join("bin/hipcc")).unwrap();
     for variable in ["HIP_PATH", "ROCM_PATH"] {
         let (_, report) = run(
             Path::new("."),
@@ -66,6 +67,33 @@ fn hip_path_comes_before_the_search_path() {
             report.contains(&format!("{}/bin/hipcc does not work", root.path().display())),
             "{report}"
         );
+    }
+}
+
+#[test]
+fn amds_own_layout_is_found_with_its_headers() {
+    let (folder, real) = (tempfile::tempdir().unwrap(), hipshim_build::Hipcc::find().unwrap());
+    let (root, versioned) = (folder.path().join("opt/rocm"), folder.path().join("opt/rocm-6.4.3"));
+    std::fs::create_dir_all(versioned.join("bin")).unwrap();
+    symlink(&versioned, &root).unwrap();
+    symlink(&real.host_includes().unwrap()[0], root.join("include")).unwrap();
+    let script = format!("#!/bin/sh\nunset ROCM_PATH\nexec '{}' \"$@\"\n", real.path().display());
+    std::fs::write(root.join("bin/hipcc"), script).unwrap();
+    std::fs::set_permissions(root.join("bin/hipcc"), PermissionsExt::from_mode(0o755)).unwrap();
+
+    let (root, versioned) = (root.to_str().unwrap(), versioned.display());
+    let search_path = format!("{root}/bin:{}", std::env::var("PATH").unwrap());
+    for setting in [("ROCM_PATH", root), ("PATH", &search_path)] {
+        let variables = [
+            ("HIPCC", ""),
+            ("HIP_PATH", ""),
+            ("ROCM_PATH", ""),
+            ("HIPSHIM_ARCH", "gfx90a"),
+            setting,
+        ];
+        let (is_well, report) = run(Path::new("."), &["doctor"], &variables);
+        let found = [format!("{root}/bin/hipcc: HIP version"), format!("{versioned}/include")];
+        assert!(is_well && found.iter().all(|it| report.contains(it)), "{report}");
     }
 }
 

@@ -21,4 +21,9 @@ pub use slice::{
 };
 pub use stream::{CudaGraph, CudaStream};
 
+/// cudarc has the same names here too.
+pub mod safe {
+    pub use super::*;
+}
+
 type Result<T> = std::result::Result<T, DriverError>;

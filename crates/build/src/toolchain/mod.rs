@@ -75,3 +75,29 @@ fn fingerprint(program: &Path) -> String {
     let metadata = std::fs::metadata(program).ok();
     format!("{program:?} {:?}", metadata.map(|metadata| (metadata.len(), metadata.modified().ok())))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Search;
+
+    #[test]
+    fn the_usual_root_serves_when_nothing_names_the_tool() {
+        let root = tempfile::tempdir().unwrap();
+        let (usual_root, program) =
+            (crate::files::text_of(root.path()).unwrap().leak(), root.path().join("bin/only-here"));
+        let search = Search {
+            tool: "only-here",
+            variable: "ONLY_HERE",
+            roots: &[],
+            usual_root,
+            fix: "Install it.",
+        };
+        assert!(search.find().unwrap_err().to_string().ends_with(&format!(
+            "or in {usual_root}.\nInstall it.",
+            usual_root = search.usual_root
+        )));
+        crate::files::create_folder(&root.path().join("bin")).unwrap();
+        std::os::unix::fs::symlink("/bin/true", &program).unwrap();
+        assert_eq!(search.find().unwrap(), program);
+    }
+}
