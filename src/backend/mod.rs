@@ -98,7 +98,6 @@ pub struct Launch<'a> {
 /// # Safety
 ///
 /// Work on a stream must run in order, and be done when `synchronize` returns, whatever it returns.
-/// A copy from memory that is not pinned must have read it when the call returns.
 pub unsafe trait Backend: Send + Sync {
     fn info(&self) -> &DeviceInfo;
 

@@ -234,6 +234,22 @@ fn odd_names_and_target_lists_give_bindings() {
 }
 
 #[test]
+fn the_prelude_is_precompiled_for_each_setting_that_it_depends_on() {
+    let project = Project::new();
+    let source =
+        project.write("k.cu", format!("static_assert(__cplusplus / 100 == YEAR);\n{KERNEL}"));
+    for (flags, year) in [
+        ("-O0 -g", "2017"),
+        ("-Os --fmad=false", "2017"),
+        ("-std=c++20 -Wall", "2020"),
+        ("-std=c++20 -std=c++17", "2017"),
+    ] {
+        let mut build = project.build("gfx90a,cpu");
+        build.file(&source).flags(flags.split(' ')).define("YEAR", year).try_object().unwrap();
+    }
+}
+
+#[test]
 fn a_macro_may_have_a_name_that_the_prelude_uses() {
     let project = Project::new();
     let source = project.write(

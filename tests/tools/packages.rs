@@ -5,13 +5,15 @@ use std::path::Path;
 use std::process::Command;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const KERNELS: &str = r#"
-extern "C" __global__ void saxpy(int n, float a, const float* x, float* y) {
+const KERNEL: &str = r#"extern "C" __global__ void saxpy(int n, float a, const float* x, float* y) {
   if (threadIdx.x < n) y[threadIdx.x] SIGN a * x[threadIdx.x];
-}
-static __global__ void own(float a, const float* x, float* y) { y[threadIdx.x] SIGN a * x[threadIdx.x]; }
-extern "C" void NAME(float a, const float* x, float* y) { own<<<1, 3>>>(a, x, y); }
-"#;
+}"#;
+const LAUNCHER: &str = r#"static __global__ void own(float a, const float* x, float* y) { y[threadIdx.x] SIGN a * x[threadIdx.x]; }
+extern "C" void NAME(float a, const float* x, float* y) { own<<<1, 3>>>(a, x, y); }"#;
+const BUILD_SCRIPT: &str = r#"fn main() {
+    hipshim_build::Build::new().file("kernels/saxpy.cu").compile("kernels");
+    hipshim_build::Build::new().file("launcher.cu").host_code(true).compile("launchers");
+}"#;
 const PRINTED: &str = "5 3 [2.0, 4.0, 6.0]\n[-91.0, -182.0, -273.0]\n";
 
 pub fn cargo(folder: &Path, arguments: &str) -> Command {
@@ -37,16 +39,14 @@ fn write_example(project: &Project, name: &str, origin: &str) {
             &format!("{folder}Cargo.toml"),
             format!("package = {{ name = '{name}', edition = '2024' }}\nbuild-dependencies.hipshim-build = {origin}\n[dependencies]\nhipshim = {origin}\n{library}"),
         );
+        project.write(&format!("{folder}kernels/saxpy.cu"), KERNEL.replace("SIGN", sign));
         project.write(
-            &format!("{folder}kernels/saxpy.cu"),
-            KERNELS.replace("SIGN", sign).replace("NAME", launcher),
+            &format!("{folder}launcher.cu"),
+            LAUNCHER.replace("SIGN", sign).replace("NAME", launcher),
         );
-        project.write(
-            &format!("{folder}build.rs"),
-            r#"fn main() { hipshim_build::Build::new().file("kernels/saxpy.cu").host_code(true).compile("kernels"); }"#,
-        );
+        project.write(&format!("{folder}build.rs"), BUILD_SCRIPT);
     }
-    project.write("library/src/lib.rs", r#"hipshim::include_kernels!("kernels");"#);
+    project.write("library/src/lib.rs", r#"hipshim::include_kernels!("kernels"); pub mod launchers { hipshim::include_kernels!("launchers"); }"#);
     project.write("src/main.rs", include_str!("outside/example.rs"));
     project.write("Cargo.lock", std::fs::read(repository().join("Cargo.lock")).unwrap());
 }
@@ -120,7 +120,7 @@ fn the_archives_serve_a_new_crate_and_install_the_command() {
     }
     project.write(".cargo/config.toml", "[patch.crates-io]\nhipshim.path = 'crates/hipshim'\nhipshim-build.path = 'crates/hipshim-build'");
     write_example(&project, "from-archives", &format!("'{VERSION}'"));
-    assert!(succeed(&mut cargo(&root, "run")).starts_with(PRINTED));
+    assert!(succeed(&mut cargo(&root, "run --quiet")).starts_with(PRINTED));
     starts_on_other_hosts(
         &project,
         &Path::new(env!("CARGO_TARGET_TMPDIR")).join("outside/debug/from-archives"),

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{DeviceInfo, DeviceKind, Error, LaunchConfig, Result};
 use cudarc::driver::sys::{self, CUdevice_attribute::*, CUfunction_attribute, CUresult};
-use std::ffi::{CStr, c_int};
+use std::ffi::{CStr, c_int, c_void};
 use std::ptr::{null, null_mut};
 
 macro_rules! call {
@@ -294,7 +294,15 @@ unsafe impl Backend for Cuda {
     }
 
     unsafe fn elapsed_ms(&self, start: Handle, end: Handle) -> Result<f32> {
-        output(0., |time| call!(self, cuEventElapsedTime_v2(time, start.0.cast(), end.0.cast())))
+        // cudarc binds only the name that drivers have had since CUDA 12.8, and panics without it.
+        type Elapsed = unsafe extern "C" fn(*mut f32, *mut c_void, *mut c_void) -> CUresult;
+        make_current(self.context)?;
+        // SAFETY: the driver is loaded, its function has this type, and the seam's caller owes live events.
+        unsafe {
+            let elapsed = sys::culib().get::<Elapsed>(b"cuEventElapsedTime");
+            let elapsed = elapsed.map_err(|error| Error::NoDevice(error.to_string()))?;
+            output(0., |time| check("cuEventElapsedTime", elapsed(time, start.0, end.0)))
+        }
     }
 
     unsafe fn load_module(&self, code: &[u8]) -> Result<Handle> {

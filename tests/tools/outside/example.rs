@@ -4,6 +4,9 @@ use hipshim::{Device, Float3, LaunchConfig};
 mod kernels {
     hipshim::include_kernels!("kernels");
 }
+mod launchers {
+    hipshim::include_kernels!("launchers");
+}
 
 fn main() -> hipshim::Result<()> {
     let device = Device::best()?;
@@ -27,8 +30,8 @@ fn main() -> hipshim::Result<()> {
     };
     let (from, to) = (x.device_ptr().as_ptr(), y.device_ptr().as_ptr());
     stream.with_raw((&x, &mut y), |_| unsafe {
-        kernels::host::add(10., from, to);
-        library::host::subtract(100., from, to);
+        launchers::host::add(10., from, to);
+        library::launchers::host::subtract(100., from, to);
     })?;
     println!("{:?}", stream.clone_dtoh(&y)?);
 

@@ -114,6 +114,8 @@ impl Build {
                 "the flag {flag:?} cannot be passed on as text; use `define`, `include` or `file`"
             )));
         }
+        let is_checked =
+            cargo::checked_override()?.or(self.is_checked).unwrap_or_else(cargo::is_debug_profile);
         Ok(Options {
             includes: self
                 .includes
@@ -125,10 +127,9 @@ impl Build {
             nvcc_flags: self.nvcc_flags.clone(),
             host_flags: self.host_flags.clone(),
             is_relocatable: self.is_relocatable,
-            is_checked: cargo::checked_override()?
-                .or(self.is_checked)
-                .unwrap_or_else(cargo::is_debug_profile),
-            is_debug: cargo::is_debug_profile(),
+            is_checked,
+            // No other caller has a profile.
+            is_debug: if cargo::is_build_script() { cargo::is_debug_profile() } else { is_checked },
             is_surveyed: false,
         })
     }

@@ -104,8 +104,7 @@ impl Compiler {
         let mut command = self.pass_command(pass, job);
         // hipcc leaves an argument unquoted if it ends like an archive, so each folder ends in a slash.
         command.args(self.options.includes.iter().map(|folder| format!("-I{folder}/")));
-        let is_full = !flags.iter().any(|flag| ["-E", "-O0"].contains(flag));
-        self.add_prelude(&mut command, source, pass, is_full, job)?;
+        self.add_prelude(&mut command, source, pass, flags, job)?;
         command.args(self.library_flags(source, job)?).args(&self.options.hipcc_flags).args(flags);
         job.list_inputs(&mut command);
         // A separate `-o` would go through a shell.

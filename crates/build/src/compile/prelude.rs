@@ -20,7 +20,7 @@ const COMMON_SETTINGS: [&str; 3] = ["__CUDA", "NDEBUG", "_USE_MATH_DEFINES"];
 /// Whether the prelude or the C++ library may test this macro. Any other, such as `N`, could only
 /// break them, and so follows them.
 fn is_setting(name: &str) -> bool {
-    ["_", "CUDA", "HIP", "NDEBUG"].iter().any(|start| name.starts_with(start))
+    ["_", "CUDA", "CUB_", "HIP", "NDEBUG"].iter().any(|start| name.starts_with(start))
 }
 
 fn is_idle(flag: &str) -> bool {
@@ -51,11 +51,19 @@ impl Compiler {
     }
 
     /// `None` if the build has a flag or a macro whose effect on the prelude is not known.
-    fn precompiled(&self, source: &Source, pass: Pass, job: &Job) -> Result<Option<Made<()>>> {
+    fn precompiled(
+        &self,
+        source: &Source,
+        pass: Pass,
+        pass_flags: &[&str],
+        job: &Job,
+    ) -> Result<Option<Made<()>>> {
         let host_flags = self.options.host_flags.iter().filter(|_| pass == Pass::Host);
-        let mut flags = Vec::from_iter(host_flags.chain(&self.options.hipcc_flags));
+        let mut flags =
+            Vec::from_iter(host_flags.chain(&self.options.hipcc_flags).map(String::as_str));
+        flags.extend(pass_flags.iter().filter(|flag| flag.starts_with("-O")));
         let is_plain =
-            |flag: &&String| is_idle(flag) || PLAIN_FLAGS.iter().any(|it| flag.starts_with(it));
+            |flag: &&str| is_idle(flag) || PLAIN_FLAGS.iter().any(|it| flag.starts_with(it));
         let is_rare =
             |name: &str| is_setting(name) && !COMMON_SETTINGS.iter().any(|it| name.starts_with(it));
         if source.dialect != Dialect::Cuda
@@ -93,19 +101,23 @@ impl Compiler {
         command: &mut Command,
         source: &Source,
         pass: Pass,
-        is_full: bool,
+        flags: &[&str],
         job: &mut Job,
     ) -> Result<()> {
         self.search_own_headers(command, source.dialect);
-        let mut text =
-            match is_full.then(|| self.precompiled(source, pass, job)).transpose()?.flatten() {
-                Some(header) => {
-                    front_end(command, ["-include-pch", &header.output]);
-                    job.inputs.extend(header.inputs);
-                    String::new()
-                }
-                None => self.prelude_text(source, pass, job.target),
-            };
+        let is_full = !flags.iter().any(|flag| ["-E", "-O0"].contains(flag));
+        let mut text = match is_full
+            .then(|| self.precompiled(source, pass, flags, job))
+            .transpose()?
+            .flatten()
+        {
+            Some(header) => {
+                front_end(command, ["-include-pch", &header.output]);
+                job.inputs.extend(header.inputs);
+                String::new()
+            }
+            None => self.prelude_text(source, pass, job.target),
+        };
         if source.dialect == Dialect::Cuda {
             text += &self.rewriting_includes(source, job.target, pass);
             text += &self.defines(source, false, |name| !is_setting(name));

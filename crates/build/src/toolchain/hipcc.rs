@@ -38,6 +38,12 @@ pub struct Hipcc {
 /// Naming a processor keeps hipcc from probing for a GPU, which is noisy without one.
 fn command(path: &Path, processor: &str) -> Command {
     let mut command = Command::new(path);
+    // hipcc would take an empty one for the current folder.
+    for name in
+        VARIABLES.iter().filter(|name| std::env::var_os(name).is_some_and(|it| it.is_empty()))
+    {
+        command.env_remove(name);
+    }
     command
         .env("HIP_PLATFORM", "amd")
         .env_remove("HIPCC_VERBOSE")
