@@ -158,5 +158,4 @@ template <> struct Mode<true> {
 PROBE(ptx_splices) {
   PTX("add%1.f32 %0, %2, %3;", f32, "C"(Mode<false>::TEXT), IN(0, f32), IN(1, f32))
   PTX("mul%1.f32 %0, %2, %3;", f32, "C"(Mode<true>::TEXT), IN(0, f32), IN(1, f32))
-  PTX("mul%1 %0, %2, %3;", u32, "C"(".hi.u32"), IN(0, u32), IN(1, u32))
 }

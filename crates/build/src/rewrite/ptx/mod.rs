@@ -96,10 +96,9 @@ impl Translator {
     }
 
     pub fn translate(&mut self, template: &str, arguments: &[Argument]) -> Result<String> {
-        let (depth, template) =
-            (self.registers.depth(), splices::with_literals(template, arguments));
+        let depth = self.registers.depth();
         let body =
-            self.body(&template, arguments).inspect_err(|_| self.registers.close_to(depth))?;
+            self.body(template, arguments).inspect_err(|_| self.registers.close_to(depth))?;
         let ends =
             arguments.iter().enumerate().map(|(index, argument)| argument.ends(index, arguments));
         let (before, after): (String, String) = ends.collect::<Result<_>>()?;

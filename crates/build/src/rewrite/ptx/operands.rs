@@ -46,7 +46,7 @@ impl Operands<'_> {
     pub fn register(&self, operand: &Operand) -> Result<String> {
         match operand {
             Operand::Argument(index) if self.argument(*index)?.is_text() => {
-                Err("a `C` operand that is not a literal may hold only modifiers".into())
+                Err("a `C` operand may hold only modifiers".into())
             }
             Operand::Argument(index) if !self.argument(*index)?.is_constant() => {
                 Ok(format!("hipshim_operand{}", self.argument(*index)?.tie().unwrap_or(*index)))

@@ -6,42 +6,28 @@ use super::{Argument, PTX};
 /// How many modifiers one operand may hold.
 const MOST: usize = 3;
 
-/// The template with the text of each `"C"` operand that is a plain literal.
-pub fn with_literals(template: &str, arguments: &[Argument]) -> String {
-    let literal = |argument: &Argument| {
-        let text = argument
-            .expression
-            .trim_matches(['(', ')', ' '])
-            .strip_prefix('"')?
-            .strip_suffix('"')?;
-        (argument.is_text() && !text.contains(['"', '\\'])).then(|| text.to_owned())
-    };
-    replace(template, |index| literal(arguments.get(index)?))
-}
-
-fn replace(text: &str, mut with: impl FnMut(usize) -> Option<String>) -> String {
-    let mut pieces = text.split('%');
-    let mut result = String::from(pieces.next().unwrap_or_default());
-    for piece in pieces {
-        let (digits, rest) =
-            piece.split_at(piece.find(|it: char| !it.is_ascii_digit()).unwrap_or(piece.len()));
-        result += &digits.parse().ok().and_then(&mut with).unwrap_or_else(|| format!("%{digits}"));
-        result += rest;
-    }
-    result
-}
-
-/// The expressions in an opcode whose text only the compiler knows. They must be modifiers.
+/// Those in one opcode. Only the compiler knows their text, so they can hold nothing but modifiers.
 pub struct Splices<'a>(Vec<&'a str>);
 
 impl<'a> Splices<'a> {
     /// Also returns the opcode without them.
     pub fn of(opcode: &str, arguments: &'a [Argument]) -> (Self, String) {
-        let mut found = Vec::new();
-        let rest = replace(opcode, |index| {
-            found.push(&*arguments.get(index).filter(|it| it.is_text())?.expression);
-            Some(String::new())
-        });
+        let mut pieces = opcode.split('%');
+        let (mut found, mut rest) = (Vec::new(), String::from(pieces.next().unwrap_or_default()));
+        for piece in pieces {
+            let after = piece.trim_start_matches(|it: char| it.is_ascii_digit());
+            let argument = piece[..piece.len() - after.len()]
+                .parse()
+                .ok()
+                .and_then(|index: usize| arguments.get(index));
+            match argument.filter(|it| it.is_text()) {
+                Some(text) => {
+                    found.push(&*text.expression);
+                    rest += after;
+                }
+                None => rest.extend(["%", piece]),
+            }
+        }
         (Self(found), rest)
     }
 
