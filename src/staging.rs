@@ -73,13 +73,22 @@ fn take_pairs(context: &Context, wanted: usize) -> Vec<[Piece; 2]> {
     idle.drain(..taken).collect()
 }
 
-/// Deals the ranges of a copy to threads that each have a pair. `None` if there is no pair to be had.
+/// Deals the ranges of a copy to threads that each have a pair. `None` leaves it to the driver.
 fn share(
     context: &Context,
+    direction: Direction,
     bytes: usize,
     work: impl Fn([Piece; 2], &mut dyn Iterator<Item = Range<usize>>) -> Result<()> + Sync,
 ) -> Option<Result<()>> {
-    if context.info().kind == DeviceKind::Cpu {
+    let least = match (context.info().kind, direction) {
+        (DeviceKind::Cpu, _) => return None,
+        // NVIDIA's own staging is faster than a few threads that must first wake.
+        (DeviceKind::Cuda, Direction::ToDevice) => 6 << 20,
+        (DeviceKind::Cuda, _) => 4 << 20,
+        // HIP's would make an upload wait for its stream.
+        (DeviceKind::Rocm, _) => 0,
+    };
+    if bytes < least {
         return None;
     }
     let helpers = (bytes >= 2 * BYTES_PER_THREAD).then(|| HELPERS.as_ref()).flatten();
@@ -151,7 +160,7 @@ pub unsafe fn upload(
     let (backend, host) = (&context.backend, from as usize);
     // SAFETY: by the caller's promise. A piece is written only after its last copy is done.
     unsafe {
-        let staged = share(context, bytes, |pair, ranges| {
+        let staged = share(context, Direction::ToDevice, bytes, |pair, ranges| {
             for (range, piece) in ranges.zip(pair.into_iter().cycle()) {
                 backend.synchronize_event(piece.event)?;
                 (piece.address as *mut u8)
@@ -196,7 +205,7 @@ pub unsafe fn download(
                 .copy_from_nonoverlapping(piece.address as _, range.len());
             Ok(())
         };
-        let staged = share(context, bytes, |pair, ranges| {
+        let staged = share(context, Direction::ToHost, bytes, |pair, ranges| {
             let mut in_flight = None;
             for (range, piece) in ranges.zip(pair.into_iter().cycle()) {
                 // An upload on another stream may still read it.

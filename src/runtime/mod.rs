@@ -60,6 +60,14 @@ fn stand_in() -> Option<Stream> {
     STAND_IN.get().map(|stream| unsafe { &*stream }.clone())
 }
 
+static NVIDIAS_LAST_ERROR: OnceLock<extern "C" fn() -> u32> = OnceLock::new();
+
+/// Host code that nvcc built, in a build for NVIDIA alone, passes its `cudaGetLastError` at its start.
+#[unsafe(export_name = "hipshim_use_nvidias_runtime")]
+extern "C" fn use_nvidias_runtime(take_last_error: extern "C" fn() -> u32) {
+    NVIDIAS_LAST_ERROR.get_or_init(|| take_last_error);
+}
+
 /// Runs `call` with this stream as the null stream, and returns the error that it leaves.
 pub fn with_null_stream<R>(stream: &Stream, call: impl FnOnce() -> R) -> Result<R> {
     struct Restore(Option<*const Stream>, Option<&'static Context>);
@@ -71,14 +79,19 @@ pub fn with_null_stream<R>(stream: &Stream, call: impl FnOnce() -> R) -> Result<
     }
     let _restore =
         Restore(STAND_IN.replace(Some(stream)), devices::CURRENT.replace(Some(stream.context())));
-    // With only NVIDIA targets, host code has NVIDIA's runtime, and so the driver's null stream.
-    let has_own_runtime = stream.device_info().kind == DeviceKind::Cuda
-        && !stream.timeline().is_capturing()
-        && crate::targets().all(|target| target.contains('_'));
+    // NVIDIA's runtime has the driver's null stream.
+    let nvidias_error =
+        NVIDIAS_LAST_ERROR.get().filter(|_| stream.device_info().kind == DeviceKind::Cuda);
+    let has_own_runtime = !stream.timeline().is_capturing()
+        && (nvidias_error.is_some() || crate::targets().all(|target| target.contains('_')));
+    let take_last = || {
+        let nvidias = nvidias_error.map(|take| take()).filter(|&code| code != 0);
+        status::take_last().or(nvidias.map(Status::new))
+    };
     let null = has_own_runtime.then(|| streams::null_stream(stream.context())).transpose()?;
     null.iter().try_for_each(|null| null.join(stream))?;
-    status::take_last();
+    take_last();
     let result = call();
     null.iter().try_for_each(|null| stream.join(null))?;
-    status::take_last().map_or(Ok(result), |status| Err(status.into()))
+    take_last().map_or(Ok(result), |status| Err(status.into()))
 }

@@ -129,8 +129,8 @@ impl Compiler {
         job: &mut Job,
     ) -> Result<()> {
         let codes = code_flags(built);
-        let flags: Vec<&str> =
-            codes.iter().map(String::as_str).chain(["-c", "-Xcompiler=-fPIC"]).collect();
+        let own = ["-c", "-Xcompiler=-fPIC", "-include", "hipshim/runtime/nvidia.h"];
+        let flags: Vec<&str> = codes.iter().map(String::as_str).chain(own).collect();
         self.run_nvcc_on_original(source, &job.target.to_string(), &flags, "host.o", job)
     }
 
