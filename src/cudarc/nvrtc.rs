@@ -10,6 +10,7 @@ pub mod safe {
     pub use super::*;
 }
 
+/// Code for a device: an image, a compiled source, or a ready-made binary.
 #[derive(Clone)]
 pub struct Ptx(Kind);
 
@@ -28,14 +29,17 @@ impl Ptx {
         Self(Kind::Image(image))
     }
 
+    /// Ready-made code in a file, which is read when it is loaded.
     pub fn from_file(path: impl Into<PathBuf>) -> Self {
         Self(Kind::File(path.into()))
     }
 
+    /// Ready-made PTX, which loads only on NVIDIA.
     pub fn from_src(src: impl Into<String>) -> Self {
         Self::from_binary(src.into().into_bytes())
     }
 
+    /// A cubin, a fatbin, or an AMD code object or bundle.
     pub fn from_binary(data: Vec<u8>) -> Self {
         Self(Kind::Binary(data))
     }
@@ -90,23 +94,41 @@ impl From<&str> for Ptx {
     }
 }
 
+/// Why a source did not compile.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum CompileError {
+    /// The compiler refused it, or is missing.
     #[error("{}", log.to_string_lossy())]
-    CompileError { options: Vec<String>, log: CString },
+    CompileError {
+        /// The flags that it was given.
+        options: Vec<String>,
+        /// What it said.
+        log: CString,
+    },
 }
 
+/// NVRTC's options. They mean what they do to `hipshim_build::Build::flag`.
 #[derive(Clone, Debug, Default, Hash, PartialEq, Eq)]
 pub struct CompileOptions {
+    /// Flushes subnormals, on NVIDIA.
     pub ftz: Option<bool>,
+    /// Rounds square roots correctly. AMD and the CPU always do.
     pub prec_sqrt: Option<bool>,
+    /// Rounds quotients correctly. AMD and the CPU always do.
     pub prec_div: Option<bool>,
+    /// Fuses multiplications and additions.
     pub fmad: Option<bool>,
+    /// Further flags.
     pub options: Vec<String>,
+    /// It changes nothing.
     pub use_fast_math: Option<bool>,
+    /// The most registers of a thread, on NVIDIA.
     pub maxrregcount: Option<usize>,
+    /// Folders to search for headers.
     pub include_paths: Vec<String>,
+    /// Such as `sm_80`. It sets `__CUDA_ARCH__` on AMD and the CPU.
     pub arch: Option<&'static str>,
+    /// The source's name in messages.
     pub name: Option<String>,
 }
 
@@ -135,10 +157,12 @@ mod compilation {
         }
     }
 
+    /// Compiles CUDA source for the current device.
     pub fn compile_ptx(src: impl AsRef<str>) -> Result<Ptx, CompileError> {
         compile_ptx_with_opts(src, CompileOptions::default())
     }
 
+    /// The same, with options.
     pub fn compile_ptx_with_opts(
         src: impl AsRef<str>,
         opts: CompileOptions,

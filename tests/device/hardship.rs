@@ -10,8 +10,7 @@ use std::any::Any;
 crate::tests! {
     All: handles_go_in_any_order_while_work_is_queued sixteen_threads_share_a_device sizes_that_overflow_are_errors;
     Large: a_million_allocations_and_launches_keep_memory_steady;
-    Gpu: a_kernel_that_faults_is_an_error;
-    LargeGpu: memory_runs_out_and_comes_back;
+    RealGpu: a_kernel_that_faults_is_an_error memory_runs_out_and_comes_back;
 }
 
 fn handles_go_in_any_order_while_work_is_queued(device: &Device) -> Result<()> {
@@ -116,6 +115,7 @@ fn a_million_allocations_and_launches_keep_memory_steady(device: &Device) -> Res
     in_own_process(
         device,
         "hardship::a_million_allocations_and_launches_keep_memory_steady",
+        "",
         || {
             let (kernels, stream) = (Kernels::load(device)?, device.default_stream());
             let (one, mut sum) = (stream.clone_htod(&[1f32])?, stream.alloc_zeros::<f32>(1)?);
@@ -141,7 +141,7 @@ fn a_million_allocations_and_launches_keep_memory_steady(device: &Device) -> Res
 
 fn memory_runs_out_and_comes_back(device: &Device) -> Result<()> {
     let (stream, total) = (device.default_stream(), device.mem_get_info()?.1);
-    in_own_process(device, "hardship::memory_runs_out_and_comes_back", || {
+    in_own_process(device, "hardship::memory_runs_out_and_comes_back", "", || {
         for len in [total / 100 * 51, total / 100 * 52] {
             let _most = stream.alloc_zeros::<u8>(len)?;
             assert!(matches!(stream.alloc_zeros::<u8>(len), Err(Error::OutOfMemory { .. })));
@@ -152,16 +152,22 @@ fn memory_runs_out_and_comes_back(device: &Device) -> Result<()> {
 }
 
 fn a_kernel_that_faults_is_an_error(device: &Device) -> Result<()> {
-    in_own_process(device, "hardship::a_kernel_that_faults_is_an_error", || {
-        let (kernels, stream) = (Kernels::load(device)?, device.default_stream());
-        let mut out = stream.alloc_zeros::<i32>(1)?;
-        // SAFETY: the kernel touches no memory.
-        let launched =
-            unsafe { kernels.trap.launch(&stream, LaunchConfig::new(1, 1), (&mut out,)) };
-        assert!(matches!(
-            launched.and_then(|()| stream.clone_dtoh(&out)),
-            Err(Error::Driver { .. })
-        ));
-        Ok(())
-    })
+    // Up to ROCm 6.4, HIP itself ends the process.
+    in_own_process(
+        device,
+        "hardship::a_kernel_that_faults_is_an_error",
+        "borting with error",
+        || {
+            let (kernels, stream) = (Kernels::load(device)?, device.default_stream());
+            let mut out = stream.alloc_zeros::<i32>(1)?;
+            // SAFETY: the kernel touches no memory.
+            let launched =
+                unsafe { kernels.trap.launch(&stream, LaunchConfig::new(1, 1), (&mut out,)) };
+            assert!(matches!(
+                launched.and_then(|()| stream.clone_dtoh(&out)),
+                Err(Error::Driver { .. })
+            ));
+            Ok(())
+        },
+    )
 }

@@ -46,7 +46,8 @@ enum Scope {
     NotAmd,
     /// All, unless inputs must be small.
     Large,
-    LargeGpu,
+    /// Not an emulator, for which inputs must be small.
+    RealGpu,
     /// All but `cpu:wave32`, if the build had the corpus.
     Corpus,
     /// Those that can claim an old toolkit, if the build had the corpus.
@@ -81,7 +82,14 @@ fn is_small() -> bool {
 }
 
 /// Runs the test of this name alone, for one that measures the process or stops its device.
-fn in_own_process(device: &Device, name: &str, test: impl FnOnce() -> Result<()>) -> Result<()> {
+///
+/// The process may also end with `last_words`, unless they are empty.
+fn in_own_process(
+    device: &Device,
+    name: &str,
+    last_words: &str,
+    test: impl FnOnce() -> Result<()>,
+) -> Result<()> {
     const MARK: &str = "HIPSHIM_TEST_ALONE";
     if std::env::var_os(MARK).is_some() {
         return test();
@@ -93,7 +101,12 @@ fn in_own_process(device: &Device, name: &str, test: impl FnOnce() -> Result<()>
     let output =
         command.env(MARK, "1").args(["--exact", &format!("{device}::{name}")]).output().unwrap();
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert!(output.status.success() && text.contains(" 1 passed"), "{}\n{text}", output.status);
+    let has_passed = output.status.success() && text.contains("ok. 1 passed");
+    assert!(
+        has_passed || (!last_words.is_empty() && text.contains(last_words)),
+        "{}\n{text}",
+        output.status
+    );
     Ok(())
 }
 
@@ -143,14 +156,14 @@ fn main() -> ExitCode {
         for &(name, scope, test) in all.concat().iter() {
             let applies = match scope {
                 Scope::Cpu => kind == DeviceKind::Cpu,
-                Scope::Gpu | Scope::LargeGpu => kind != DeviceKind::Cpu,
+                Scope::Gpu | Scope::RealGpu => kind != DeviceKind::Cpu,
                 Scope::Hip | Scope::Pycuda => kind != DeviceKind::Cuda,
                 Scope::NotAmd => kind != DeviceKind::Rocm,
                 Scope::Corpus => device != "cpu:wave32",
                 Scope::All | Scope::Large => true,
             };
             let is_skipped = match scope {
-                Scope::Large | Scope::LargeGpu if is_small() => true,
+                Scope::Large | Scope::RealGpu if is_small() => true,
                 Scope::Corpus | Scope::Pycuda if option_env!("HIPSHIM_CORPUS").is_none() => true,
                 _ => opened.is_err() && !is_required,
             };

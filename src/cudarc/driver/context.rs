@@ -11,6 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, Mutex};
 
+/// A device. Every context of one device shares its memory and modules.
 pub struct CudaContext {
     pub(super) context: &'static Context,
     /// Only what `is_event_tracking` answers: streams are always kept in order, at no cost.
@@ -24,6 +25,7 @@ impl CudaContext {
         Arc::new(Self { context, claims_tracking: true.into(), cache_config: 0.into() })
     }
 
+    /// The device with this number, which also becomes the thread's current one.
     pub fn new(ordinal: usize) -> Result<Arc<Self>> {
         let best = devices::current().map_err(DriverError::of)?.info();
         Ok(Self::of(Context::open(best.kind, ordinal, best.wave_size).map_err(DriverError::of)?))
@@ -34,26 +36,32 @@ impl CudaContext {
         Self::of(device.context())
     }
 
+    /// The devices of the back end in use.
     pub fn device_count() -> Result<i32> {
         super::result::device::get_count()
     }
 
+    /// The device's number.
     pub fn ordinal(&self) -> usize {
         self.context.info().ordinal
     }
 
+    /// The same number, as the driver's type.
     pub fn cu_device(&self) -> sys::CUdevice {
         self.ordinal() as i32
     }
 
+    /// The product's name.
     pub fn name(&self) -> Result<String> {
         Ok(self.context.info().name.clone())
     }
 
+    /// An attribute, as a `.cu` kernel finds it: a warp has 32 lanes.
     pub fn attribute(&self, attrib: sys::CUdevice_attribute) -> Result<i32> {
         devices::attribute(self.context, attrib as i32).map_err(of_status)
     }
 
+    /// The major and minor version, which are 8 and 9 on AMD and the CPU.
     pub fn compute_capability(&self) -> Result<(i32, i32)> {
         use sys::CUdevice_attribute_enum::*;
         Ok((
@@ -62,10 +70,12 @@ impl CudaContext {
         ))
     }
 
+    /// The bytes that are free, and all bytes.
     pub fn mem_get_info(&self) -> Result<(usize, usize)> {
         self.context.memory_info().map_err(DriverError::of)
     }
 
+    /// The bytes of the device's memory.
     pub fn total_mem(&self) -> Result<usize> {
         Ok(self.mem_get_info()?.1)
     }
@@ -76,6 +86,7 @@ impl CudaContext {
         Ok(())
     }
 
+    /// Waits for every stream of the device.
     pub fn synchronize(&self) -> Result<()> {
         let waited = Vec::from_iter(Stream::all_of(self.context).iter().map(Stream::synchronize));
         waited
@@ -85,14 +96,17 @@ impl CudaContext {
             .map_err(DriverError::of)
     }
 
+    /// A limit's value.
     pub fn get_limit(&self, limit: sys::CUlimit) -> Result<usize> {
         devices::limit(self.context, limit as u32, None).map_err(of_status)
     }
 
+    /// Sets a limit. AMD and the CPU only note it.
     pub fn set_limit(&self, limit: sys::CUlimit, value: usize) -> Result<()> {
         devices::limit(self.context, limit as u32, Some(value)).map(drop).map_err(of_status)
     }
 
+    /// What `set_cache_config` last noted.
     pub fn get_cache_config(&self) -> Result<sys::CUfunc_cache> {
         self.cache_config.load(Relaxed).try_into().map_err(|_| of_status(Status::INVALID_VALUE))
     }
@@ -103,14 +117,25 @@ impl CudaContext {
         Ok(())
     }
 
+    /// What the two calls below last set. Streams are kept in order either way.
     pub fn is_event_tracking(&self) -> bool {
         self.claims_tracking.load(Relaxed)
     }
 
+    /// Changes only what `is_event_tracking` answers.
+    ///
+    /// # Safety
+    ///
+    /// Nothing is asked of the caller.
     pub unsafe fn enable_event_tracking(&self) {
         self.claims_tracking.store(true, Relaxed);
     }
 
+    /// Changes only what `is_event_tracking` answers.
+    ///
+    /// # Safety
+    ///
+    /// Nothing is asked of the caller.
     pub unsafe fn disable_event_tracking(&self) {
         self.claims_tracking.store(false, Relaxed);
     }
@@ -134,10 +159,16 @@ impl CudaContext {
         self.new_stream().unwrap_or_else(|_| self.default_stream())
     }
 
+    /// A stream of its own.
     pub fn new_stream(self: &Arc<Self>) -> Result<Arc<CudaStream>> {
         Ok(self.wrap(Stream::new(self.context).map_err(DriverError::of)?))
     }
 
+    /// A stream that another library made, and still owns.
+    ///
+    /// # Safety
+    ///
+    /// It must be a stream of this device, and outlive the result.
     pub unsafe fn wrap_borrowed_stream(
         self: &Arc<Self>,
         cu_stream: sys::CUstream,
@@ -165,6 +196,7 @@ impl std::fmt::Debug for CudaContext {
     }
 }
 
+/// A point in a stream's work, once it is recorded.
 #[derive(Debug)]
 pub struct CudaEvent {
     record: Mutex<Option<Arc<Event>>>,
@@ -176,28 +208,34 @@ impl CudaEvent {
         lock(&self.record).clone()
     }
 
+    /// Its device.
     pub fn context(&self) -> &Arc<CudaContext> {
         &self.ctx
     }
 
+    /// Marks the end of the work queued on `stream` so far.
     pub fn record(&self, stream: &CudaStream) -> Result<()> {
         *lock(&self.record) = Some(stream.stream.record_event().map_err(DriverError::of)?.into());
         Ok(())
     }
 
+    /// Waits for the work before the event.
     pub fn synchronize(&self) -> Result<()> {
         self.last().map_or(Ok(()), |event| event.synchronize()).map_err(DriverError::of)
     }
 
+    /// Waits for both events, and returns the milliseconds from this one to `end`.
     pub fn elapsed_ms(&self, end: &Self) -> Result<f32> {
         let (start, end) = self.last().zip(end.last()).ok_or(of_status(Status::INVALID_HANDLE))?;
         start.elapsed_ms(&end).map_err(DriverError::of)
     }
 
+    /// Whether the work before the event is done.
     pub fn try_is_complete(&self) -> Result<bool> {
         self.last().map_or(Ok(true), |event| event.is_complete()).map_err(DriverError::of)
     }
 
+    /// The same, with an error taken for no.
     pub fn is_complete(&self) -> bool {
         self.try_is_complete() == Ok(true)
     }

@@ -8,6 +8,7 @@ use crate::allocation::Span;
 use crate::launch::ArgumentList;
 use crate::usage::Access;
 
+/// The arguments of a launch so far.
 pub struct LaunchArgs<'a> {
     stream: &'a CudaStream,
     func: &'a CudaFunction,
@@ -17,13 +18,20 @@ pub struct LaunchArgs<'a> {
 }
 
 impl CudaStream {
+    /// Starts a launch of `func` on this stream.
     #[inline]
     pub fn launch_builder<'a>(&'a self, func: &'a CudaFunction) -> LaunchArgs<'a> {
         LaunchArgs { stream: self, func, arguments: ArgumentList::default(), event_flags: None }
     }
 }
 
+/// Adds a kind of argument to a launch.
+///
+/// # Safety
+///
+/// The bytes that it adds must be what a kernel takes for that argument.
 pub unsafe trait PushKernelArg<T> {
+    /// Adds the next argument.
     fn arg(&mut self, arg: T) -> &mut Self;
 }
 
@@ -66,6 +74,7 @@ impl std::fmt::Debug for LaunchArgs<'_> {
 }
 
 impl LaunchArgs<'_> {
+    /// Makes the launch return an event from before it and one from after it.
     pub fn record_kernel_launch(&mut self, flags: sys::CUevent_flags) -> &mut Self {
         self.event_flags = Some(flags);
         self
@@ -89,11 +98,21 @@ impl LaunchArgs<'_> {
         Ok(start.zip(record()?))
     }
 
+    /// Queues the kernel.
+    ///
+    /// # Safety
+    ///
+    /// The kernel must be sound for these arguments and this configuration.
     pub unsafe fn launch(&mut self, cfg: LaunchConfig) -> Result<Option<(CudaEvent, CudaEvent)>> {
         // SAFETY: by the caller's promise.
         unsafe { self.queue(cfg, false) }
     }
 
+    /// Queues the kernel with all blocks resident, for a grid-wide barrier.
+    ///
+    /// # Safety
+    ///
+    /// As for [`launch`](Self::launch).
     pub unsafe fn launch_cooperative(
         &mut self,
         cfg: LaunchConfig,

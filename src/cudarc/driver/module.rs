@@ -8,12 +8,14 @@ use crate::{Function, Module};
 use std::sync::Arc;
 use sys::CUfunction_attribute_enum::*;
 
+/// Kernels and variables on one device.
 #[derive(Debug)]
 pub struct CudaModule {
     module: Module,
     ctx: Arc<CudaContext>,
 }
 
+/// A kernel. It keeps its module loaded.
 #[derive(Clone, Debug)]
 pub struct CudaFunction {
     pub(super) function: Function,
@@ -21,6 +23,7 @@ pub struct CudaFunction {
 }
 
 impl CudaContext {
+    /// Prepares code for this device, with variables of its own.
     pub fn load_module(self: &Arc<Self>, ptx: Ptx) -> Result<Arc<CudaModule>> {
         Ok(Arc::new(CudaModule {
             module: ptx.load(self.context).map_err(DriverError::of)?,
@@ -30,6 +33,7 @@ impl CudaContext {
 }
 
 impl CudaModule {
+    /// The kernel with this name.
     pub fn load_function(self: &Arc<Self>, fn_name: &str) -> Result<CudaFunction> {
         Ok(CudaFunction {
             function: self.module.load_function(fn_name).map_err(DriverError::of)?,
@@ -37,6 +41,7 @@ impl CudaModule {
         })
     }
 
+    /// The bytes of a `__device__` or `__constant__` variable.
     pub fn get_global<'a>(
         self: &'a Arc<Self>,
         name: &str,
@@ -49,6 +54,7 @@ impl CudaModule {
 
 macro_rules! attributes {
     ($($name:ident $attribute:ident)*) => {$(
+        /// The attribute of this name.
         pub fn $name(&self) -> Result<i32> {
             self.get_attribute($attribute)
         }
@@ -56,6 +62,7 @@ macro_rules! attributes {
 }
 
 impl CudaFunction {
+    /// One of the kernel's attributes.
     pub fn get_attribute(&self, attribute: sys::CUfunction_attribute) -> Result<i32> {
         let (limits, ctx) = (self.function.limits(), &self.module.ctx);
         Ok(match attribute {
@@ -98,6 +105,7 @@ impl CudaFunction {
         }
     }
 
+    /// How many such blocks one multiprocessor holds at once.
     pub fn occupancy_max_active_blocks_per_multiprocessor(
         &self,
         block_size: u32,
@@ -109,6 +117,7 @@ impl CudaFunction {
             .map_err(DriverError::of)
     }
 
+    /// The blocks and the threads that fill the device best. A limit of zero is none.
     pub fn occupancy_max_potential_block_size(
         &self,
         block_size_to_dynamic_smem_size: extern "C" fn(block_size: std::ffi::c_int) -> usize,

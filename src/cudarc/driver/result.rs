@@ -45,23 +45,32 @@ impl fmt::Display for DriverError {
 
 impl std::error::Error for DriverError {}
 
+/// Opens the best device.
 pub fn init() -> Result<(), DriverError> {
     crate::runtime::devices::current().map(drop).map_err(DriverError::of)
 }
 
+/// Queries by a device's number.
 pub mod device {
     use super::super::sys::{CUdevice, CUdevice_attribute};
     use super::{DriverError, of_status};
     use crate::runtime::devices;
 
+    /// The devices of the back end in use.
     pub fn get_count() -> Result<i32, DriverError> {
         Ok(devices::count().map_err(DriverError::of)? as i32)
     }
 
+    /// Checks that a device has this number.
     pub fn get(ordinal: i32) -> Result<CUdevice, DriverError> {
         devices::numbered(ordinal).map(|_| ordinal).map_err(of_status)
     }
 
+    /// As [`CudaContext::attribute`](crate::cudarc::driver::CudaContext::attribute).
+    ///
+    /// # Safety
+    ///
+    /// Nothing is asked of the caller.
     pub unsafe fn get_attribute(
         dev: CUdevice,
         attrib: CUdevice_attribute,

@@ -9,7 +9,17 @@ use std::marker::PhantomData;
 use std::ops::RangeBounds;
 use std::sync::Arc;
 
+/// A type that can be copied to a device and back as bytes.
+///
+/// # Safety
+///
+/// Kernels must give it the same layout, and leave only valid values in it.
 pub unsafe trait DeviceRepr {}
+/// A type that can be zeroed.
+///
+/// # Safety
+///
+/// All-zero bytes must be a valid value of it.
 pub unsafe trait ValidAsZeroBits {}
 
 macro_rules! plain {
@@ -72,28 +82,37 @@ impl Drop for SyncOnDrop<'_> {
     }
 }
 
+/// Device memory, owned or borrowed.
 pub trait DeviceSlice<T> {
     #[doc(hidden)]
     fn span(&self) -> Span<'_>;
+    /// The number of elements.
     fn len(&self) -> usize;
+    /// The stream that it was made on.
     fn stream(&self) -> &Arc<CudaStream>;
 
+    /// The size in bytes.
     fn num_bytes(&self) -> usize {
         self.len() * size_of::<T>()
     }
 
+    /// Whether there are no elements.
     fn is_empty(&self) -> bool {
         self.len() == 0
     }
 }
 
+/// Device memory that can be read through its address.
 pub trait DevicePtr<T>: DeviceSlice<T> {
+    /// The address, for reads that are queued on `stream` while the guard lasts.
     fn device_ptr<'a>(&'a self, stream: &'a CudaStream) -> (sys::CUdeviceptr, SyncOnDrop<'a>) {
         SyncOnDrop::lend(self.span(), stream, Access::Read)
     }
 }
 
+/// Device memory that can be written through its address.
 pub trait DevicePtrMut<T>: DeviceSlice<T> {
+    /// The address, for writes that are queued on `stream` while the guard lasts.
     fn device_ptr_mut<'a>(
         &'a mut self,
         stream: &'a CudaStream,
@@ -102,6 +121,7 @@ pub trait DevicePtrMut<T>: DeviceSlice<T> {
     }
 }
 
+/// An array in device memory. It is freed once its queued work is done.
 pub struct CudaSlice<T> {
     allocation: Allocation,
     len: usize,
@@ -109,6 +129,7 @@ pub struct CudaSlice<T> {
     element: PhantomData<fn() -> T>,
 }
 
+/// A shared range of a [`CudaSlice`].
 pub struct CudaView<'a, T> {
     span: Span<'a>,
     len: usize,
@@ -116,6 +137,7 @@ pub struct CudaView<'a, T> {
     element: PhantomData<fn() -> T>,
 }
 
+/// A mutable range of a [`CudaSlice`].
 pub struct CudaViewMut<'a, T>(CudaView<'a, T>);
 
 impl<T> CudaSlice<T> {
@@ -123,26 +145,32 @@ impl<T> CudaSlice<T> {
         Self { allocation, len, stream: stream.clone(), element: PhantomData }
     }
 
+    /// A shared view of all elements.
     pub fn as_view(&self) -> CudaView<'_, T> {
         CudaView::new(self.allocation.span(), self.len, &self.stream)
     }
 
+    /// A mutable view of all elements.
     pub fn as_view_mut(&mut self) -> CudaViewMut<'_, T> {
         CudaViewMut(self.as_view())
     }
 
+    /// The size in bytes.
     pub fn num_bytes(&self) -> usize {
         DeviceSlice::num_bytes(self)
     }
 
+    /// Its device's number.
     pub fn ordinal(&self) -> usize {
         self.context().ordinal()
     }
 
+    /// Its device.
     pub fn context(&self) -> &Arc<CudaContext> {
         self.stream.context()
     }
 
+    /// The stream that it was made on.
     pub fn stream(&self) -> &Arc<CudaStream> {
         &self.stream
     }
@@ -167,6 +195,7 @@ impl<T> Drop for CudaSlice<T> {
 }
 
 impl<T: DeviceRepr> CudaSlice<T> {
+    /// Queues a copy into a new slice.
     pub fn try_clone(&self) -> Result<Self> {
         self.stream.clone_dtod(self)
     }
@@ -196,6 +225,7 @@ impl<'a, T> CudaView<'a, T> {
         Self { ..*self }
     }
 
+    /// As [`DevicePtr::device_ptr`], for as long as the slice is borrowed.
     pub fn view_ptr(self, stream: &'a CudaStream) -> (sys::CUdeviceptr, SyncOnDrop<'a>) {
         SyncOnDrop::lend(self.span, stream, Access::Read)
     }
@@ -206,18 +236,22 @@ impl<'a, T> CudaViewMut<'a, T> {
         Self(view)
     }
 
+    /// A shared view of the same elements.
     pub fn as_view(&self) -> CudaView<'_, T> {
         self.0.as_view()
     }
 
+    /// The same, for as long as the slice is borrowed.
     pub fn into_view(self) -> CudaView<'a, T> {
         self.0
     }
 
+    /// As [`DevicePtr::device_ptr`], for as long as the slice is borrowed.
     pub fn view_ptr(self, stream: &'a CudaStream) -> (sys::CUdeviceptr, SyncOnDrop<'a>) {
         self.0.view_ptr(stream)
     }
 
+    /// As [`DevicePtrMut::device_ptr_mut`], for as long as the slice is borrowed.
     pub fn view_ptr_mut(self, stream: &'a CudaStream) -> (sys::CUdeviceptr, SyncOnDrop<'a>) {
         SyncOnDrop::lend(self.0.span, stream, Access::Write)
     }
@@ -227,34 +261,45 @@ macro_rules! shared_methods {
     ($($owner:ty => $lifetime:lifetime),*) => {$(
         #[allow(clippy::extra_unused_lifetimes, reason = "a slice has none")]
         impl<'a, T> $owner {
+            /// The number of elements.
             pub fn len(&self) -> usize {
                 self.as_view().len
             }
 
+            /// Whether there are no elements.
             pub fn is_empty(&self) -> bool {
                 self.len() == 0
             }
 
+            /// A view of a range, or `None` if it is out of bounds.
             pub fn try_slice(&self, bounds: impl RangeBounds<usize>) -> Option<CudaView<$lifetime, T>> {
                 let (CudaView { span, stream, .. }, range) = (self.as_view(), bounds_within(bounds, self.len())?);
                 let skipped = range.start * size_of::<T>();
                 Some(CudaView::new(span.part(skipped, span.bytes - skipped), range.len(), stream))
             }
 
+            /// A view of a range. It panics if that is out of bounds.
             #[track_caller]
             pub fn slice(&self, bounds: impl RangeBounds<usize>) -> CudaView<$lifetime, T> {
                 self.try_slice(bounds).expect("the range is out of bounds")
             }
 
+            /// The elements before `mid` and the rest, or `None` if `mid` is past the end.
             pub fn try_split_at(&self, mid: usize) -> Option<(CudaView<$lifetime, T>, CudaView<$lifetime, T>)> {
                 self.try_slice(..mid).zip(self.try_slice(mid..))
             }
 
+            /// The same, but it panics if `mid` is past the end.
             #[track_caller]
             pub fn split_at(&self, mid: usize) -> (CudaView<$lifetime, T>, CudaView<$lifetime, T>) {
                 (self.slice(..mid), self.slice(mid..))
             }
 
+            /// The first bytes as `len` values of another type, or `None` if there are too few.
+            ///
+            /// # Safety
+            ///
+            /// They must be aligned for `S`, and valid as such.
             pub unsafe fn transmute<S>(&self, len: usize) -> Option<CudaView<$lifetime, S>> {
                 let CudaView { span, stream, .. } = self.as_view();
                 (len.checked_mul(size_of::<S>())? <= span.bytes).then(|| CudaView::new(span, len, stream))
@@ -292,24 +337,33 @@ shared_methods!(CudaSlice<T> => '_, CudaView<'a, T> => 'a, CudaViewMut<'a, T> =>
 macro_rules! mutable_methods {
     ($($owner:ty),*) => {$(
         impl<T> $owner {
+            /// A mutable view of a range, or `None` if it is out of bounds.
             pub fn try_slice_mut(&mut self, bounds: impl RangeBounds<usize>) -> Option<CudaViewMut<'_, T>> {
                 self.try_slice(bounds).map(CudaViewMut)
             }
 
+            /// A mutable view of a range. It panics if that is out of bounds.
             #[track_caller]
             pub fn slice_mut(&mut self, bounds: impl RangeBounds<usize>) -> CudaViewMut<'_, T> {
                 CudaViewMut(self.slice(bounds))
             }
 
+            /// The elements before `mid` and the rest, or `None` if `mid` is past the end.
             pub fn try_split_at_mut(&mut self, mid: usize) -> Option<(CudaViewMut<'_, T>, CudaViewMut<'_, T>)> {
                 self.try_split_at(mid).map(|(front, back)| (CudaViewMut(front), CudaViewMut(back)))
             }
 
+            /// The same, but it panics if `mid` is past the end.
             #[track_caller]
             pub fn split_at_mut(&mut self, mid: usize) -> (CudaViewMut<'_, T>, CudaViewMut<'_, T>) {
                 self.try_split_at_mut(mid).expect("the middle is out of bounds")
             }
 
+            /// The mutable form of `transmute`.
+            ///
+            /// # Safety
+            ///
+            /// The bytes must be aligned for `S`, and stay valid as both types.
             pub unsafe fn transmute_mut<S>(&mut self, len: usize) -> Option<CudaViewMut<'_, S>> {
                 // SAFETY: the caller's promise is the same.
                 unsafe { self.transmute(len) }.map(CudaViewMut)

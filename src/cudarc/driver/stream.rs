@@ -11,6 +11,7 @@ use crate::usage::Access;
 use crate::{Graph, Stream, runtime, staging};
 use std::sync::Arc;
 
+/// A queue of work that runs in order.
 #[derive(Debug)]
 pub struct CudaStream {
     pub(super) stream: Stream,
@@ -31,14 +32,17 @@ impl CudaStream {
         &self.stream
     }
 
+    /// The driver's handle, as [`Stream::raw`] gives it.
     pub fn cu_stream(&self) -> sys::CUstream {
         self.stream.raw().cast()
     }
 
+    /// Its device.
     pub fn context(&self) -> &Arc<CudaContext> {
         &self.ctx
     }
 
+    /// A new stream that starts after the work queued here so far.
     pub fn fork(&self) -> Result<Arc<Self>> {
         Ok(Arc::new(Self {
             stream: self.stream.fork().map_err(DriverError::of)?,
@@ -46,27 +50,37 @@ impl CudaStream {
         }))
     }
 
+    /// Waits for all queued work, and returns its first error.
     pub fn synchronize(&self) -> Result<()> {
         self.stream.synchronize().map_err(DriverError::of)
     }
 
+    /// Marks the end of the work queued so far.
     pub fn record_event(&self, flags: Option<sys::CUevent_flags>) -> Result<CudaEvent> {
         let event = self.ctx.new_event(flags)?;
         event.record(self).map(|()| event)
     }
 
+    /// Makes later work here wait for the event.
     pub fn wait(&self, event: &CudaEvent) -> Result<()> {
         event.last().map_or(Ok(()), |event| self.stream.wait(&event)).map_err(DriverError::of)
     }
 
+    /// Makes later work here wait for the work queued on `other` so far.
     pub fn join(&self, other: &Self) -> Result<()> {
         self.stream.join(&other.stream).map_err(DriverError::of)
     }
 
+    /// A slice without elements, whose address is null.
     pub fn null<T>(self: &Arc<Self>) -> Result<CudaSlice<T>> {
         Ok(CudaSlice::new(Allocation::borrowed(self.ctx.context, 0, 0), 0, self))
     }
 
+    /// A slice whose contents are whatever the memory held.
+    ///
+    /// # Safety
+    ///
+    /// Each element must be written before it is read.
     pub unsafe fn alloc<T: DeviceRepr>(self: &Arc<Self>, len: usize) -> Result<CudaSlice<T>> {
         Ok(CudaSlice::new(
             Allocation::on_stream::<T>(&self.stream, len).map_err(DriverError::of)?,
@@ -76,6 +90,10 @@ impl CudaStream {
     }
 
     /// The slice frees what came from `leak` or from hipshim's `cudaMalloc`, and only borrows other memory.
+    ///
+    /// # Safety
+    ///
+    /// The address must have `len` elements on this device, for as long as the slice is used.
     pub unsafe fn upgrade_device_ptr<T>(
         self: &Arc<Self>,
         cu_device_ptr: sys::CUdeviceptr,
@@ -97,6 +115,7 @@ impl CudaStream {
         fill(&mut slice).map(|()| slice)
     }
 
+    /// A slice of zeros.
     pub fn alloc_zeros<T: DeviceRepr + ValidAsZeroBits>(
         self: &Arc<Self>,
         len: usize,
@@ -104,6 +123,7 @@ impl CudaStream {
         self.alloc_with(len, |slice| self.memset_zeros(slice))
     }
 
+    /// Queues a fill with zero bytes.
     pub fn memset_zeros<T: DeviceRepr + ValidAsZeroBits, Dst: DevicePtrMut<T>>(
         self: &Arc<Self>,
         dst: &mut Dst,
@@ -111,6 +131,7 @@ impl CudaStream {
         self.stream.zero_span(dst.span()).map_err(DriverError::of)
     }
 
+    /// A new slice with the contents of host memory.
     pub fn clone_htod<T: DeviceRepr, Src: HostSlice<T> + ?Sized>(
         self: &Arc<Self>,
         src: &Src,
@@ -118,6 +139,7 @@ impl CudaStream {
         self.alloc_with(src.len(), |slice| self.memcpy_htod(src, slice))
     }
 
+    /// An older name of [`clone_htod`](Self::clone_htod).
     pub fn memcpy_stod<T: DeviceRepr, Src: HostSlice<T> + ?Sized>(
         self: &Arc<Self>,
         src: &Src,
@@ -125,6 +147,7 @@ impl CudaStream {
         self.clone_htod(src)
     }
 
+    /// Copies host memory to the start of `dst`, which must be at least as long.
     pub fn memcpy_htod<T: DeviceRepr, Src: HostSlice<T> + ?Sized, Dst: DevicePtrMut<T>>(
         self: &Arc<Self>,
         src: &Src,
@@ -147,6 +170,7 @@ impl CudaStream {
         }
     }
 
+    /// Waits for the stream, and returns the elements.
     pub fn clone_dtoh<T: DeviceRepr, Src: DevicePtr<T>>(
         self: &Arc<Self>,
         src: &Src,
@@ -162,6 +186,7 @@ impl CudaStream {
         Ok(values)
     }
 
+    /// An older name of [`clone_dtoh`](Self::clone_dtoh).
     pub fn memcpy_dtov<T: DeviceRepr, Src: DevicePtr<T>>(
         self: &Arc<Self>,
         src: &Src,
@@ -169,6 +194,7 @@ impl CudaStream {
         self.clone_dtoh(src)
     }
 
+    /// Copies `src` to the start of host memory. Unless that is pinned, it waits for the stream.
     pub fn memcpy_dtoh<T: DeviceRepr, Src: DevicePtr<T>, Dst: HostSlice<T> + ?Sized>(
         self: &Arc<Self>,
         src: &Src,
@@ -191,6 +217,7 @@ impl CudaStream {
         }
     }
 
+    /// Queues a copy of `src` to the start of `dst`, which must be at least as long.
     pub fn memcpy_dtod<T, Src: DevicePtr<T>, Dst: DevicePtrMut<T>>(
         self: &Arc<Self>,
         src: &Src,
@@ -200,6 +227,7 @@ impl CudaStream {
         self.stream.copy_span(src.span(), dst.span()).map_err(DriverError::of)
     }
 
+    /// A new slice with the same elements.
     pub fn clone_dtod<T: DeviceRepr, Src: DevicePtr<T>>(
         self: &Arc<Self>,
         src: &Src,
@@ -207,10 +235,12 @@ impl CudaStream {
         self.alloc_with(src.len(), |slice| self.memcpy_dtod(src, slice))
     }
 
+    /// Records the stream's work from now on, instead of running it.
     pub fn begin_capture(&self, _mode: sys::CUstreamCaptureMode) -> Result<()> {
         self.stream.timeline().begin_capture().map_err(DriverError::of)
     }
 
+    /// The recorded work, or `None` if the stream was not being captured.
     pub fn end_capture(
         self: &Arc<Self>,
         _flags: sys::CUgraphInstantiate_flags,
@@ -224,6 +254,7 @@ impl CudaStream {
         Ok(graph.map(|graph| CudaGraph { graph, stream: self.clone() }))
     }
 
+    /// Whether the stream is being captured.
     pub fn capture_status(&self) -> Result<sys::CUstreamCaptureStatus> {
         use sys::CUstreamCaptureStatus_enum::*;
         Ok(if self.stream.timeline().is_capturing() {
@@ -234,6 +265,7 @@ impl CudaStream {
     }
 }
 
+/// Recorded work. It keeps alive all that it uses.
 #[derive(Debug)]
 pub struct CudaGraph {
     graph: Graph,
@@ -241,6 +273,7 @@ pub struct CudaGraph {
 }
 
 impl CudaGraph {
+    /// Queues it on the stream that recorded it.
     pub fn launch(&self) -> Result<()> {
         self.graph.launch(&self.stream.stream).map_err(DriverError::of)
     }

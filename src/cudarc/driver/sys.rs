@@ -1,20 +1,24 @@
 //! The driver's types and constants that the safe layer's signatures name.
-#![allow(nonstandard_style, missing_docs)]
+#![allow(nonstandard_style)]
 
+/// A device's number.
 pub type CUdevice = i32;
+/// An address in device memory.
 pub type CUdeviceptr = u64;
 /// A stream of the back end: HIP's on AMD, CUDA's on NVIDIA.
 pub type CUstream = *mut CUstream_st;
+/// What a stream's handle points to.
 pub enum CUstream_st {}
 
 macro_rules! enums {
     ($($alias:ident $name:ident { $($variant:ident = $value:literal,)* })*) => {$(
         pub use $name as $alias;
 
+        #[doc = concat!("The values of CUDA's `", stringify!($alias), "` that hipshim knows.")]
         #[repr(u32)]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum $name {
-            $($variant = $value,)*
+            $(#[doc = "As in CUDA."] $variant = $value,)*
         }
 
         impl TryFrom<u32> for $name {
