@@ -1,9 +1,13 @@
 // The products behind mma.h, which describes the layout.
 #pragma once
 
+// The generation whose matrix instructions for 32 lanes are used, if any.
+
 #if defined(__gfx1100__) || defined(__gfx1101__) || defined(__gfx1102__) || \
     defined(__gfx1103__) || defined(__gfx1150__) || defined(__gfx1151__)
-#define HIPSHIM_WMMA (HIPSHIM_WAVE_SIZE == 32)
+#define HIPSHIM_WMMA (HIPSHIM_WAVE_SIZE == 32 ? 11 : 0)
+#elif defined(__gfx1200__) || defined(__gfx1201__)
+#define HIPSHIM_WMMA (HIPSHIM_WAVE_SIZE == 32 ? 12 : 0)
 #else
 #define HIPSHIM_WMMA 0
 #endif
@@ -16,13 +20,12 @@ template <class T, int Length> struct Line {
 };
 template <class T, int Length> using Packed = T __attribute__((ext_vector_type(Length)));
 
-/// The row of A that this lane holds. RDNA's instruction deals its results to the half-warps in
-/// turn.
+/// The row of A that this lane holds. gfx11 deals its results to the half-warps in turn.
 template <int M, int N, int K> HIPSHIM_DEVICE_INLINE unsigned own_row() {
   constexpr unsigned run = M * N / 32;
   const unsigned lane = warp_lane();
-  return HIPSHIM_WMMA && N == 16 && K == 16 ? lane % 2 * 8 + lane % 16 / 2
-                                            : lane / N * run + lane % run;
+  if (!HIPSHIM_WMMA || N != 16 || K != 16) return lane / N * run + lane % run;
+  return HIPSHIM_WMMA == 11 ? lane % 2 * 8 + lane % 16 / 2 : lane % 16;
 }
 
 template <int M, int N>
@@ -97,23 +100,40 @@ HIPSHIM_DEVICE_INLINE Line<Sum, Run> multiply_matrices(Line<T, K> a, Line<T, K> 
 
 #elif HIPSHIM_WMMA
 
+#if HIPSHIM_WMMA == 11
+#define HIPSHIM_WMMA_OF(types) __builtin_amdgcn_wmma_##types##_w32
+#else
+#define HIPSHIM_WMMA_OF(types) __builtin_amdgcn_wmma_##types##_w32_gfx12
+#endif
+
+/// What the instruction takes from this lane: the whole line, or on gfx12 each half-warp's half.
+template <class Word, class T> HIPSHIM_DEVICE_INLINE auto operand(Line<T, 16> line) {
+  constexpr int words = sizeof line / sizeof(Word);
+  if constexpr (HIPSHIM_WMMA == 11) {
+    return bit_cast<Packed<Word, words>>(line);
+  } else {
+    const auto halves = bit_cast<Line<Packed<Word, words / 2>, 2>>(line);
+    return warp_lane() < 16 ? halves.all[0] : halves.all[1];
+  }
+}
+
 template <int N, class T, int K, class Sum, int Run>
 HIPSHIM_DEVICE_INLINE Line<Sum, Run> multiply_matrices(Line<T, K> a, Line<T, K> b,
                                                        Line<Sum, Run> sums) {
   using Sums = Line<Sum, Run>;
   const auto c = bit_cast<Packed<Sum, Run>>(sums);
+  constexpr bool is_signed = std::is_signed<T>::value;
   if constexpr (N != 16 || K != 16)
     return portable_multiply<N>(a, b, sums);
   else if constexpr (std::is_same<T, __half>::value)
-    return bit_cast<Sums>(__builtin_amdgcn_wmma_f32_16x16x16_f16_w32(
-        bit_cast<Packed<_Float16, 16>>(a), bit_cast<Packed<_Float16, 16>>(b), c));
+    return bit_cast<Sums>(
+        HIPSHIM_WMMA_OF(f32_16x16x16_f16)(operand<_Float16>(a), operand<_Float16>(b), c));
   else if constexpr (sizeof(T) == 2)
-    return bit_cast<Sums>(__builtin_amdgcn_wmma_f32_16x16x16_bf16_w32(
-        bit_cast<Packed<short, 16>>(a), bit_cast<Packed<short, 16>>(b), c));
+    return bit_cast<Sums>(
+        HIPSHIM_WMMA_OF(f32_16x16x16_bf16)(operand<short>(a), operand<short>(b), c));
   else
-    return bit_cast<Sums>(__builtin_amdgcn_wmma_i32_16x16x16_iu8_w32(
-        std::is_signed<T>::value, bit_cast<Packed<int, 4>>(a), std::is_signed<T>::value,
-        bit_cast<Packed<int, 4>>(b), c, false));
+    return bit_cast<Sums>(HIPSHIM_WMMA_OF(i32_16x16x16_iu8)(is_signed, operand<int>(a), is_signed,
+                                                            operand<int>(b), c, false));
 }
 
 #else
