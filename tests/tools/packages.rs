@@ -14,6 +14,7 @@ const BUILD_SCRIPT: &str = r#"fn main() {
     hipshim_build::Build::new().file("kernels/saxpy.cu").compile("kernels");
     hipshim_build::Build::new().file("launcher.cu").host_code(true).compile("launchers");
 }"#;
+const QUICK: &str = "--config profile.dev.package.hipshim-build.opt-level=0";
 const PRINTED: &str = "5 3 [2.0, 4.0, 6.0]\n[-91.0, -182.0, -273.0]\n";
 
 pub fn cargo(folder: &Path, arguments: &str) -> Command {
@@ -52,7 +53,10 @@ fn write_example(project: &Project, name: &str, origin: &str) {
 }
 
 fn install_and_use_the_command(project: &Project, origin: &str) {
-    succeed(&mut cargo(&project.path(""), &format!("install --debug --root installed {origin}")));
+    succeed(&mut cargo(
+        &project.path(""),
+        &format!("install {QUICK} --debug --root installed {origin}"),
+    ));
     project.write(
         "hello.cu",
         "__global__ void k() { printf(\"%d\", warpSize); }\nint main() { k<<<1, 1>>>(); }",

@@ -24,7 +24,7 @@ const CHECKED_FLAGS: [&str; 4] =
     ["-mllvm", "-sink-common-insts=false", "-mllvm", "-hoist-common-insts=false"];
 
 /// How much of a unit is optimised, in the cost that `cpu::lower` counts.
-const DEBUG_BUDGET: u64 = 150_000;
+const DEBUG_BUDGET: u64 = 100_000;
 const RELEASE_BUDGET: u64 = 3_000_000;
 
 /// The processor features of the host code, by Rust's names.

@@ -10,8 +10,9 @@ use crate::{Result, Target, files};
 use std::path::Path;
 use std::process::Command;
 
-/// Flags that take no value of their own, and mean the same to a precompiled header.
-const PLAIN_FLAGS: [&str; 3] = ["-O", "-std=", "-ffp-contract="];
+/// Flags that mean the same to a precompiled header. C++20 does not: with it, clang takes a header's
+/// host and device overloads for one function.
+const PLAIN_FLAGS: [&str; 2] = ["-O", "-ffp-contract="];
 /// Flags that change nothing in one.
 const IDLE_FLAGS: [&str; 5] = ["-O3", "-std=c++17", "-fPIC", "-w", "-g"];
 /// Macros with few values in use, so that a header for each does not fill the disk.
