@@ -18,7 +18,7 @@ fn number(code: &[u8], at: usize, bytes: usize) -> Option<usize> {
 fn length(code: &[u8]) -> Option<usize> {
     let word = |at| number(code, at, 8);
     match code {
-        // The tables of segments and of sections follow all that they describe, or precede it.
+        // Linkers end the file with the table of segments or with that of sections.
         _ if code.starts_with(ELF) => {
             let end = |start, size, count| {
                 word(start)?.checked_add(number(code, size, 2)? * number(code, count, 2)?)

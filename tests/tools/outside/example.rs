@@ -21,14 +21,16 @@ fn main() -> hipshim::Result<()> {
     let x = stream.clone_htod(&[1f32, 2., 3.])?;
     let mut y = stream.alloc_zeros::<f32>(3)?;
     let config = LaunchConfig::for_num_elems(3);
+    // SAFETY: the kernel stays below `n`.
     unsafe { kernels.saxpy.launch(&stream, config, (3, 2.0, &x, &mut y))? };
     println!("{} {} {:?}", second.y, picked[1].z, stream.clone_dtoh(&y)?);
 
-    // The library's kernel subtracts.
+    // SAFETY: as above. The library's kernel subtracts.
     unsafe {
         library::Kernels::load(&device)?.saxpy.launch(&stream, config, (3, 3.0, &x, &mut y))?
     };
     let (from, to) = (x.device_ptr().as_ptr(), y.device_ptr().as_ptr());
+    // SAFETY: each launcher uses three elements.
     stream.with_raw((&x, &mut y), |_| unsafe {
         launchers::host::add(10., from, to);
         library::launchers::host::subtract(100., from, to);
