@@ -28,6 +28,16 @@ fn unknown_ptx_fails_only_where_it_is_instantiated() {
 }
 
 #[test]
+fn ptx_is_found_after_a_comment_whatever_ends_the_lines() {
+    let project = Project::new();
+    let text = "// It's PTX.\n#if 0\nIt's skipped.\n#endif\n__global__ void k(long* x) { asm(\"mov.u64 %0, 1;\" : \"=l\"(*x)); }\n";
+    for end in ["\r", "\r\n"] {
+        let source = project.write("k.cu", text.replace('\n', end));
+        project.build("gfx90a").file(source).try_compile("k").unwrap();
+    }
+}
+
+#[test]
 fn an_error_after_ptx_has_its_own_line() {
     let project = Project::new();
     let source = project.write("k.cu", "__global__ void k(int* x) {\r\n  asm(\"mov.b32 %0,\"\r\n \" 1;\"\r\n : \"=r\"(*x));\r\n  wrong();\r\n}\r\n");

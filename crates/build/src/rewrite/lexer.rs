@@ -39,6 +39,11 @@ fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || !byte.is_ascii()
 }
 
+/// To a compiler, a carriage return alone ends a line too.
+fn ends_line(byte: &u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
 /// The length up to and with `end`, or all.
 fn through(text: &[u8], end: &[u8]) -> usize {
     text.windows(end.len()).position(|window| window == end).map_or(text.len(), |at| at + end.len())
@@ -47,7 +52,7 @@ fn through(text: &[u8], end: &[u8]) -> usize {
 /// A literal that is left open ends with its line, as an apostrophe in skipped text does.
 fn quoted(text: &[u8]) -> usize {
     let mut at = 1;
-    while let Some(&byte) = text.get(at).filter(|&&byte| byte != b'\n') {
+    while let Some(&byte) = text.get(at).filter(|byte| !ends_line(byte)) {
         at += if byte == b'\\' { 2 } else { 1 };
         if byte == text[0] {
             break;
@@ -75,7 +80,7 @@ pub fn tokens(text: &[u8], is_preprocessed: bool) -> Vec<Token<'_>> {
     while start < text.len() {
         let rest = &text[start..];
         let (kind, len) = match rest {
-            [b'/', b'/', ..] => (None, through(rest, b"\n")),
+            [b'/', b'/', ..] => (None, rest.iter().take_while(|byte| !ends_line(byte)).count()),
             [b'/', b'*', inside @ ..] => (None, 2 + through(inside, b"*/")),
             [0xef, 0xbb, 0xbf, ..] => (None, 3),
             [byte, ..] if byte.is_ascii_whitespace() || *byte == b'\\' => (None, 1),
